@@ -1,0 +1,60 @@
+"""Compiles the Cython modules; everything else is in pyproject.toml.
+
+A source named `*_simd.pyx` is compiled once for each vector back end and precision, into
+`<name>_<back end>_<float32|float64>`. SVMCORE_CHECKED=1 builds with bounds checks and sanitizers.
+"""
+
+import os
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CHECKED = os.environ.get("SVMCORE_CHECKED") == "1"
+HEADER = Path("svmcore/_runtime/simd.h")
+
+BACKEND_FLAGS = {"baseline": []}
+if sysconfig.get_platform().endswith(("x86_64", "amd64")):
+    BACKEND_FLAGS["avx2"] = ["-mavx2", "-mfma"]
+    BACKEND_FLAGS["avx512"] = ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mfma"]
+
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
+COMPILE_FLAGS = ["-O1", "-g1", *SANITIZERS] if CHECKED else ["-O3", "-g0"]
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "initializedcheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+def extension(source, suffix="", flags=()):
+    name = ".".join(source.with_suffix("").parts) + suffix
+    module = Extension(
+        name,
+        [str(source)],
+        include_dirs=[str(HEADER.parent)],
+        depends=[str(HEADER)],
+        extra_compile_args=[*COMPILE_FLAGS, *flags],
+        extra_link_args=SANITIZERS,
+    )
+    generated = Path("build", "checked" if CHECKED else "generated", suffix.lstrip("_"))
+    return cythonize(module, build_dir=str(generated), compiler_directives=DIRECTIVES, quiet=True)
+
+
+def extensions():
+    for source in sorted(Path("svmcore").rglob("*.pyx")):
+        if not source.stem.endswith("_simd"):
+            yield from extension(source)
+            continue
+        for backend, flags in BACKEND_FLAGS.items():
+            for bits in (32, 64):
+                variant = [*flags, f"-DREAL_BITS={bits}", "-ffp-contract=fast"]
+                yield from extension(source, f"_{backend}_float{bits}", variant)
+
+
+setup(ext_modules=list(extensions()), options={"build_ext": {"parallel": os.cpu_count()}})

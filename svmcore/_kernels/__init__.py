@@ -1,0 +1,1 @@
+"""Kernels: each gives a block of values and weighted sums of them."""

@@ -1,0 +1,2 @@
+SUPPORTED: list[str]
+CHOSEN: str

@@ -1,0 +1,63 @@
+/* A vector type, and the few operations on it that C has no operator for.
+   The build sets REAL_BITS (32 or 64) and the instruction set. */
+#pragma once
+#include <stdint.h>
+#include <string.h>
+
+#if REAL_BITS == 32
+typedef float real;
+typedef uint32_t real_bits;
+#define MANTISSA_BITS 23
+#define INTRINSIC(prefix, name) prefix##_##name##_ps
+#else
+typedef double real;
+typedef uint64_t real_bits;
+#define MANTISSA_BITS 52
+#define INTRINSIC(prefix, name) prefix##_##name##_pd
+#endif
+
+#if defined(VECTOR_BYTES) /* Given by hand: any width runs, slowly, on any CPU. */
+#elif defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define NATIVE(name) INTRINSIC(_mm512, name)
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#define NATIVE(name) INTRINSIC(_mm256, name)
+#elif defined(__SSE2__)
+#define VECTOR_BYTES 16
+#define NATIVE(name) INTRINSIC(_mm, name)
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#define LANES (VECTOR_BYTES * 8 / REAL_BITS)
+#define VECTOR_REGISTERS (VECTOR_BYTES == 64 ? 32 : 16)
+
+typedef real vreal __attribute__((vector_size(VECTOR_BYTES)));
+typedef real_bits vbits __attribute__((vector_size(VECTOR_BYTES)));
+
+static inline vreal load(const real *from) { vreal v; memcpy(&v, from, sizeof v); return v; }
+static inline void store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
+static inline vreal splat(real x) { return x - (vreal){0}; }
+static inline real lane(vreal v, int index) { return v[index]; }
+
+/* a > b ? yes : no, lane by lane. */
+static inline vreal if_greater(vreal a, vreal b, vreal yes, vreal no) {
+    vbits mask = (vbits)(a > b);
+    return (vreal)(((vbits)yes & mask) | ((vbits)no & ~mask));
+}
+
+/* Both give b where a is NaN. */
+#ifdef NATIVE
+#include <immintrin.h>
+static inline vreal vmax(vreal a, vreal b) { return NATIVE(max)(a, b); }
+static inline vreal vmin(vreal a, vreal b) { return NATIVE(min)(a, b); }
+#else
+static inline vreal vmax(vreal a, vreal b) { return if_greater(a, b, a, b); }
+static inline vreal vmin(vreal a, vreal b) { return if_greater(b, a, a, b); }
+#endif
+
+/* x times 2**n, where the low bits of `rounded` hold the integer n. */
+static inline vreal scale_by_power_of_two(vreal x, vreal rounded) {
+    return (vreal)((vbits)x + ((vbits)rounded << MANTISSA_BITS));
+}

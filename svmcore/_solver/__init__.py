@@ -1,0 +1,1 @@
+"""The dual solver that all kernel models share."""
