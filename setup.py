@@ -35,15 +35,16 @@ DIRECTIVES = {
 def extension(source, suffix="", flags=()):
     name = ".".join(source.with_suffix("").parts) + suffix
     module = Extension(
-        name,
-        [str(source)],
-        include_dirs=[str(HEADER.parent)],
-        depends=[str(HEADER)],
-        extra_compile_args=[*COMPILE_FLAGS, *flags],
-        extra_link_args=SANITIZERS,
+        name, [str(source)], include_dirs=[str(HEADER.parent)], depends=[str(HEADER)]
     )
     generated = Path("build", "checked" if CHECKED else "generated", suffix.lstrip("_"))
-    return cythonize(module, build_dir=str(generated), compiler_directives=DIRECTIVES, quiet=True)
+    [module] = cythonize(
+        module, build_dir=str(generated), compiler_directives=DIRECTIVES, quiet=True
+    )
+    # Set afterwards, since Cython would merge the flags of every module made from one source.
+    module.extra_compile_args = [*COMPILE_FLAGS, *flags]
+    module.extra_link_args = SANITIZERS
+    return [module]
 
 
 def extensions():
