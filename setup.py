@@ -34,28 +34,28 @@ DIRECTIVES = {
 
 def extension(source, suffix="", flags=()):
     name = ".".join(source.with_suffix("").parts) + suffix
-    module = Extension(
-        name, [str(source)], include_dirs=[str(HEADER.parent)], depends=[str(HEADER)]
-    )
     generated = Path("build", "checked" if CHECKED else "generated", suffix.lstrip("_"))
     [module] = cythonize(
-        module, build_dir=str(generated), compiler_directives=DIRECTIVES, quiet=True
+        Extension(name, [str(source)]),
+        build_dir=str(generated),
+        compiler_directives=DIRECTIVES,
+        quiet=True,
     )
-    # Set afterwards, since Cython would merge the flags of every module made from one source.
-    module.extra_compile_args = [*COMPILE_FLAGS, *flags]
-    module.extra_link_args = SANITIZERS
-    return [module]
+    # Set afterwards: cythonize would pile up the flags of all variants of one source.
+    module.include_dirs, module.depends = [str(HEADER.parent)], [str(HEADER)]
+    module.extra_compile_args, module.extra_link_args = [*COMPILE_FLAGS, *flags], SANITIZERS
+    return module
 
 
 def extensions():
     for source in sorted(Path("svmcore").rglob("*.pyx")):
         if not source.stem.endswith("_simd"):
-            yield from extension(source)
+            yield extension(source)
             continue
         for backend, flags in BACKEND_FLAGS.items():
             for bits in (32, 64):
                 variant = [*flags, f"-DREAL_BITS={bits}", "-ffp-contract=fast"]
-                yield from extension(source, f"_{backend}_float{bits}", variant)
+                yield extension(source, f"_{backend}_float{bits}", variant)
 
 
 setup(ext_modules=list(extensions()), options={"build_ext": {"parallel": os.cpu_count()}})
