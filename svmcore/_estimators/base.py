@@ -25,6 +25,12 @@ class Estimator(BaseEstimator):
     max_time: float | None
     verbose: bool | int
 
+    def _store_parameters(self, arguments: dict[str, Any]) -> None:
+        """For `__init__` to call with its `locals()`."""
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model. If this fails or is interrupted, an earlier model stays whole.
 

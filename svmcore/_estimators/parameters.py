@@ -61,7 +61,7 @@ RULES: Mapping[str, Rule] = {
     "max_time": NONE | number(lambda x: x > 0, "a number of seconds above 0"),
     "n_jobs": NONE | number(lambda n: n != 0, "an integer other than 0", Integral),
     "nu": number(lambda x: 0 < x <= 1, "a number above 0 and at most 1"),
-    "probability": BOOLEAN,
+    "probability": BOOLEAN | one_of("deprecated"),  # scikit-learn's default, which means False
     "random_state": NONE
     | number(lambda n: 0 <= n < 2**32, "an integer from 0 to 2**32 - 1", Integral)
     | instance_of(np.random.RandomState, "a numpy.random.RandomState"),

@@ -27,7 +27,7 @@ def checked_features(estimator: BaseEstimator, X: Any, team: Team, *, reset: boo
             estimator.n_features_in_ = X.shape[1]
         return X
     if sp.issparse(X):
-        X = _canonical_csr(X)
+        X = canonical_csr(X)
     return validate_data(estimator, X, accept_sparse="csr", dtype=FLOAT_TYPES, reset=reset)
 
 
@@ -43,7 +43,7 @@ def _is_plain(estimator: BaseEstimator, X: Any, reset: bool) -> bool:
     )
 
 
-def _canonical_csr(X: Any) -> Features:
+def canonical_csr(X: Any) -> Features:
     """A CSR matrix with sound, sorted, unique indices. The caller's arrays are never written."""
     if X.ndim != 2:
         return X  # scikit-learn has the message for this.

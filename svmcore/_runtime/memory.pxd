@@ -35,3 +35,16 @@ cdef inline Py_ssize_t ceil_div(Py_ssize_t count, Py_ssize_t step) noexcept nogi
 
 cdef inline Py_ssize_t round_up(Py_ssize_t count, Py_ssize_t step) noexcept nogil:
     return ceil_div(count, step) * step
+
+
+cdef inline double real_at(const void* array, Py_ssize_t itemsize, Py_ssize_t k) noexcept nogil:
+    return (<const float*> array)[k] if itemsize == 4 else (<const double*> array)[k]
+
+
+cdef inline void set_real(
+    void* array, Py_ssize_t itemsize, Py_ssize_t k, double value
+) noexcept nogil:
+    if itemsize == 4:
+        (<float*> array)[k] = <float> value
+    else:
+        (<double*> array)[k] = value

@@ -1,0 +1,1 @@
+"""Times svmcore against its peers. Run `python -m bench --help`."""

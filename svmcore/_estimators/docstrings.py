@@ -1,0 +1,95 @@
+"""The parts of the docstrings that several estimators share."""
+
+from textwrap import indent
+from typing import TypeVar
+
+_Class = TypeVar("_Class", bound=type)
+
+SECTIONS = {
+    "kernel_parameters": """\
+kernel : {"linear", "poly", "rbf", "sigmoid", "precomputed"} or callable, default="rbf"
+    A callable takes two collections of samples and returns their kernel matrix. It is called
+    on rectangular blocks.
+degree : int, default=3
+    Of the polynomial kernel.
+gamma : {"scale", "auto"} or float, default="scale"
+    The factor in "rbf", "poly" and "sigmoid". "scale" is 1 / (n_features * X.var()), with the
+    sample weights counted, and "auto" is 1 / n_features.
+coef0 : float, default=0.0
+    The constant term in "poly" and "sigmoid".""",
+    "solver_parameters": """\
+tol : float, default=1e-3
+    The KKT gap at which the fit stops.
+shrinking : bool, default=True
+    Whether to set aside rows that rest at a bound. It changes only the speed.
+cache_size : float, default=200
+    Megabytes for kernel values, shared by all threads and allocated as they are used.
+max_iter : int, default=-1
+    The most solver steps for each class pair, or -1 for no limit.
+max_time : float, default=None
+    Seconds after which the fit stops, with a warning and the model that it has reached.
+n_jobs : int, default=None
+    Threads to use; None is all usable cores. The model does not depend on it.
+verbose : bool, default=False
+    Whether to show a progress bar.""",
+    "warm_start": """\
+warm_start : bool, default=False
+    Whether `fit` starts from the earlier model. It changes only the speed.""",
+    "classifier_parameters": """\
+probability : bool, default=False
+    Whether to calibrate for `predict_proba`, by five-fold cross-validation.
+class_weight : dict or "balanced", default=None
+    A factor on the sample weights of each class. "balanced" evens out their totals.
+decision_function_shape : {"ovr", "ovo"}, default="ovr"
+    Whether `decision_function` has a column for each class or for each pair of classes.
+break_ties : bool, default=False
+    Whether tied votes go to the highest "ovr" score rather than to the first class.
+random_state : int or RandomState, default=None
+    Shuffles the calibration folds. Nothing else is random.""",
+    "attributes": """\
+support_ : ndarray of shape (n_SV,)
+    The training rows that are support vectors, grouped by class.
+support_vectors_ : ndarray or sparse matrix of shape (n_SV, n_features)
+    Those rows; empty for a precomputed or callable kernel.
+n_support_ : ndarray of shape (n_classes,)
+    Their number in each class, or in all.
+dual_coef_ : ndarray or sparse matrix of shape (n_classes - 1, n_SV)
+    Their signed coefficients, in scikit-learn's layout; one line without classes.
+intercept_ : ndarray of shape (n_pairs,)
+    One for each pair of classes, or a single one.
+coef_ : ndarray or sparse matrix of shape (n_pairs, n_features)
+    The weights of the features. Linear kernel only.
+kkt_gap_ : ndarray of shape (n_pairs,)
+    The largest violation of the optimality conditions, checked in float64.
+dual_objective_ : ndarray of shape (n_pairs,)
+    The value of the dual, which is maximised.
+fit_status_ : int
+    0 if the fit converged, else 1.
+n_iter_ : ndarray of shape (n_pairs,), or int without classes
+    Solver steps.
+n_kernel_evaluations_ : int
+    Kernel values computed.
+cache_hit_rate_ : float
+    The share of the kernel values needed that the cache already held.
+n_features_in_, feature_names_in_, shape_fit_
+    What X was like.""",
+    "classifier_attributes": """\
+classes_ : ndarray of shape (n_classes,)
+    The sorted labels.
+class_weight_ : ndarray of shape (n_classes,)
+    The factor that each class got.
+margin_ : ndarray of shape (n_pairs,)
+    The width of the margin, 2 / |w|, in the kernel's feature space.
+probA_, probB_ : ndarray of shape (n_pairs,)
+    The sigmoid of each pair; empty without `probability`.""",
+}
+
+
+def documented(estimator: _Class) -> _Class:
+    """Put in the section that each line such as `{attributes}` names."""
+    lines = (estimator.__doc__ or "").split("\n")
+    for i, line in enumerate(lines):
+        if section := SECTIONS.get(line.strip()[1:-1]):
+            lines[i] = indent(section, line[: line.index("{")])
+    estimator.__doc__ = "\n".join(lines)
+    return estimator

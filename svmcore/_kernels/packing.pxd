@@ -1,0 +1,93 @@
+# Lays a group of sources out for the vector code: common columns as panels, a source to a lane,
+# and rare ones as an inverted index.
+
+from libc.stdint cimport uint32_t
+from libc.string cimport memset
+
+from svmcore._kernels.tiles cimport RBF, Group, Plan, Staged
+from svmcore._runtime.simd cimport LANES, VECTOR_REGISTERS, real
+
+cdef enum:
+    # As many sums as the registers hold: 6 x 2 or 6 x 4 dense, 1 x 8 compact.
+    DENSE_VECTORS = VECTOR_REGISTERS // 8
+    DENSE_PANEL = DENSE_VECTORS * LANES
+    COMPACT_VECTORS = 8
+    COMPACT_PANEL = COMPACT_VECTORS * LANES
+
+
+cdef struct Posting:
+    uint32_t column
+    uint32_t source
+    real value
+
+
+cdef inline uint32_t bucket_of(const Group* group, uint32_t column) noexcept nogil:
+    cdef uint32_t mixed = column * <uint32_t> 0x61C88647
+    return (<unsigned long long> mixed * group.n_buckets) >> 32
+
+
+cdef inline void pack_dense(const Plan* plan, const Staged* sources, Group* group) noexcept nogil:
+    cdef const real* rows[DENSE_PANEL]
+    cdef real* panel = <real*> group.panels
+    cdef Py_ssize_t p, i, k
+    for p in range(group.width // DENSE_PANEL):
+        for i in range(DENSE_PANEL):
+            rows[i] = <const real*> sources[min(p * DENSE_PANEL + i, group.count - 1)].values
+        for k in range(plan.n_common):
+            for i in range(DENSE_PANEL):
+                panel[i] = rows[i][k]
+            panel += DENSE_PANEL
+
+
+cdef inline void pack_compact(const Plan* plan, const Staged* sources, Group* group) noexcept nogil:
+    cdef real* lane
+    cdef Py_ssize_t s, k
+    memset(group.panels, 0, group.width * plan.n_common * sizeof(real))
+    for s in range(group.count):
+        lane = <real*> group.panels + (s - s % COMPACT_PANEL) * plan.n_common + s % COMPACT_PANEL
+        for k in range(sources[s].n_rare, sources[s].count):
+            lane[<Py_ssize_t> sources[s].columns[k] * COMPACT_PANEL] = (
+                <const real*> sources[s].values
+            )[k]
+
+
+cdef inline void index_rare(const Staged* sources, Group* group) noexcept nogil:
+    cdef uint32_t* starts = group.bucket_starts
+    cdef Posting* posting
+    cdef Py_ssize_t s, k
+    cdef uint32_t bucket
+    memset(starts, 0, (group.n_buckets + 1) * sizeof(uint32_t))
+    for s in range(group.count):
+        for k in range(sources[s].n_rare):
+            starts[bucket_of(group, sources[s].columns[k])] += 1
+    for k in range(group.n_buckets):
+        starts[k + 1] += starts[k]
+    for s in range(group.count):
+        for k in range(sources[s].n_rare):
+            bucket = bucket_of(group, sources[s].columns[k])
+            starts[bucket] -= 1
+            posting = <Posting*> group.postings + starts[bucket]
+            posting.column, posting.source = sources[s].columns[k], s
+            posting.value = (<const real*> sources[s].values)[k]
+
+
+cdef inline void pack(
+    const Plan* plan, const Staged* sources, const double* weights, Py_ssize_t n_outputs,
+    Py_ssize_t stride, Group* group,
+) noexcept nogil:
+    cdef Py_ssize_t s, r, last = group.count - 1
+    for s in range(group.width):
+        (<real*> group.offsets)[s] = (
+            -sources[min(s, last)].half_norm if plan.kind == RBF else plan.coef0
+        )
+    for r in range(n_outputs):
+        for s in range(group.width):
+            (<real*> group.weights)[r * group.width + s] = (
+                weights[r * stride + s] if s <= last else 0
+            )
+    if plan.compact:
+        pack_compact(plan, sources, group)
+    else:
+        pack_dense(plan, sources, group)
+    if group.n_buckets:
+        index_rare(sources, group)

@@ -1,0 +1,104 @@
+# Dot products between staged targets and packed sources: where nearly all the time goes.
+
+from libc.stdint cimport uint32_t
+
+from svmcore._kernels.packing cimport (
+    COMPACT_PANEL, COMPACT_VECTORS, DENSE_PANEL, DENSE_VECTORS, Posting, bucket_of,
+)
+from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Group, Plan, Staged
+from svmcore._runtime.simd cimport LANES, load, prefetch, real, splat, store, vreal
+
+
+cdef inline real offset_of(const Plan* plan, const Staged* target) noexcept nogil:
+    return -target.half_norm if plan.kind == RBF else 0
+
+
+cdef inline void multiply_dense(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, real* tile
+) noexcept nogil:
+    """Up to TILE_ROWS targets; the last is repeated to fill the tile."""
+    cdef const real* rows[TILE_ROWS]
+    cdef real[TILE_ROWS] row_offsets
+    cdef vreal[TILE_ROWS][DENSE_VECTORS] sums
+    cdef vreal[DENSE_VECTORS] sources
+    cdef const real* panel = <const real*> group.panels
+    cdef const real* offsets = <const real*> group.offsets
+    cdef Py_ssize_t p, k, i, v, width = group.width, n_features = plan.n_common
+    for i in range(TILE_ROWS):
+        rows[i] = <const real*> targets[min(i, count - 1)].values
+        row_offsets[i] = offset_of(plan, &targets[min(i, count - 1)])
+    for p in range(width // DENSE_PANEL):
+        for i in range(TILE_ROWS):
+            for v in range(DENSE_VECTORS):
+                sums[i][v] = load(offsets + v * LANES) + splat(row_offsets[i])
+        for k in range(n_features):
+            for v in range(DENSE_VECTORS):
+                sources[v] = load(panel + v * LANES)
+            for i in range(TILE_ROWS):
+                for v in range(DENSE_VECTORS):
+                    sums[i][v] += splat(rows[i][k]) * sources[v]
+            panel += DENSE_PANEL
+        for i in range(TILE_ROWS):
+            for v in range(DENSE_VECTORS):
+                store(tile + i * width + v * LANES, sums[i][v])
+        offsets += DENSE_PANEL
+        tile += DENSE_PANEL
+
+
+cdef inline void multiply_common(
+    const Staged* target, real offset, const real* panel, const real* offsets, real* tile
+) noexcept nogil:
+    cdef vreal[COMPACT_VECTORS] sums
+    cdef const real* sources
+    cdef vreal value
+    cdef Py_ssize_t k, v
+    for v in range(COMPACT_VECTORS):
+        sums[v] = load(offsets + v * LANES) + splat(offset)
+    for k in range(target.n_rare, target.count):
+        value = splat((<const real*> target.values)[k])
+        sources = panel + <Py_ssize_t> target.columns[k] * COMPACT_PANEL
+        for v in range(COMPACT_VECTORS):
+            sums[v] += value * load(sources + v * LANES)
+    for v in range(COMPACT_VECTORS):
+        store(tile + v * LANES, sums[v])
+
+
+cdef inline void add_rare(const Staged* target, const Group* group, real* tile) noexcept nogil:
+    cdef const Posting* postings = <const Posting*> group.postings
+    cdef const uint32_t* starts = group.bucket_starts
+    cdef uint32_t column, bucket
+    cdef Py_ssize_t k, p
+    cdef real value
+    # Each look-up is two cache misses in a row; started together they overlap.
+    for k in range(target.n_rare):
+        prefetch(postings + starts[bucket_of(group, target.columns[k])])
+    for k in range(target.n_rare):
+        column, value = target.columns[k], (<const real*> target.values)[k]
+        bucket = bucket_of(group, column)
+        for p in range(starts[bucket], starts[bucket + 1]):
+            if postings[p].column == column:
+                tile[postings[p].source] += value * postings[p].value
+
+
+cdef inline void multiply(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, void* tile
+) noexcept nogil:
+    cdef Py_ssize_t t = 0, p, first, width = group.width
+    if not plan.compact:
+        while t < count:
+            multiply_dense(plan, targets + t, count - t, group, <real*> tile + t * width)
+            t += TILE_ROWS
+        return
+    for p in range(width // COMPACT_PANEL):
+        first = p * COMPACT_PANEL
+        for t in range(count):
+            multiply_common(
+                targets + t,
+                offset_of(plan, targets + t),
+                <const real*> group.panels + first * plan.n_common,
+                <const real*> group.offsets + first,
+                <real*> tile + t * width + first,
+            )
+    if group.n_buckets:
+        for t in range(count):
+            add_rare(targets + t, group, <real*> tile + t * width)

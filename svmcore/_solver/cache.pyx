@@ -1,0 +1,203 @@
+"""The kernel cache."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.string cimport memcpy, memset
+
+from svmcore._runtime.memory cimport ceil_div, data_of, round_up
+from svmcore._solver.block cimport PADDING
+
+import numpy as np
+
+ctypedef fused entry:
+    float
+    double
+
+cdef enum:
+    STRIP = 32  # rows that a thread takes at a time
+    SKEW = 16  # added to the stride, so that a column does not fall in one set of the CPU's cache
+
+
+cdef inline Py_ssize_t stride_for(Py_ssize_t size) noexcept nogil:
+    return round_up(size, PADDING) + SKEW
+
+
+cpdef Py_ssize_t block_bytes(Py_ssize_t size, Py_ssize_t itemsize) noexcept nogil:
+    """The most that a cache of `size` variables takes."""
+    return stride_for(size) * stride_for(size) * itemsize
+
+
+cdef inline Py_ssize_t capacity_for(Py_ssize_t budget, Py_ssize_t itemsize) noexcept nogil:
+    return max(PADDING, (<Py_ssize_t> sqrt(budget // itemsize) - SKEW) // PADDING * PADDING)
+
+
+@cython.final
+cdef class KernelCache:
+    """At most `budget` bytes, allocated as they are used, though never under 64 variables."""
+
+    def __init__(self, Py_ssize_t max_variables, Py_ssize_t budget, Team team not None):
+        self.budget, self.max_variables, self.team = budget, max_variables, team
+        self.arena, self.storage, self.outgrown = Arena(), Buffer(), Buffer()
+        cdef Py_ssize_t most = min(max_variables, capacity_for(budget, sizeof(float)))
+        self.most_slots = most
+        self.variables = <Py_ssize_t*> self.arena.take(most, sizeof(Py_ssize_t))
+        self.kernel_rows = <Py_ssize_t*> self.arena.take(most, sizeof(Py_ssize_t))
+        self.moves = <Py_ssize_t*> self.arena.take(most + 1, sizeof(Py_ssize_t))
+        self.slots = <int*> self.arena.take(max_variables, sizeof(int))
+        memset(self.slots, -1, max_variables * sizeof(int))
+
+    cdef int reset(self, Kernel kernel) except -1 nogil:
+        cdef Py_ssize_t slot
+        for slot in range(self.size):
+            self.slots[self.variables[slot]] = -1
+        if kernel is not self.kernel:
+            with gil:
+                self.kernel = kernel
+        self.itemsize = kernel.itemsize
+        self.capacity = min(self.max_variables, capacity_for(self.budget, self.itemsize))
+        self.size = self.n_filled = self.stride = 0
+        return 0
+
+    cdef char* row(self, Py_ssize_t slot) noexcept nogil:
+        return <char*> self.values + slot * self.stride * self.itemsize
+
+    cdef void admit(self, Py_ssize_t variable, Py_ssize_t kernel_row) noexcept nogil:
+        self.variables[self.size], self.kernel_rows[self.size] = variable, kernel_row
+        self.slots[variable] = self.size
+        self.size += 1
+
+    cdef void dismiss(self, Py_ssize_t slot) noexcept nogil:
+        self.slots[self.variables[slot]] = -1
+
+    cdef int evict(self) except -1 nogil:
+        # The last of those that stay fill the holes, so the fewest entries move.
+        cdef Py_ssize_t hole = 0
+        self.n_moves = 0
+        while hole < self.size:
+            if self.slots[self.variables[hole]] >= 0:
+                hole += 1
+                continue
+            self.size -= 1
+            if self.slots[self.variables[self.size]] >= 0:
+                self.variables[hole] = self.variables[self.size]
+                self.kernel_rows[hole] = self.kernel_rows[self.size]
+                self.slots[self.variables[hole]] = hole
+                self.moves[2 * self.n_moves], self.moves[2 * self.n_moves + 1] = self.size, hole
+                self.n_moves += 1
+        if self.n_moves:
+            self.team.run(
+                move_rows, <void*> self, ceil_div(self.n_moves, STRIP), self.n_moves * self.n_filled
+            )
+            self.team.run(
+                move_columns, <void*> self, ceil_div(self.size, STRIP), 2 * self.n_moves * self.size
+            )
+        self.n_filled = self.size
+        return 0
+
+    cdef int widen(self) except -1 nogil:
+        # While both blocks exist they must fit the budget, so the old is at most half as wide.
+        cdef Py_ssize_t slot, room = 2 * self.size
+        if 2 * room > self.capacity:
+            room = self.capacity
+        cdef Py_ssize_t stride = stride_for(room), row_bytes = stride * self.itemsize
+        if self.n_filled == 0:
+            self.values, self.stride = self.storage.reserve(room, row_bytes), stride
+            return 0
+        cdef char* wider = <char*> self.outgrown.reserve(room, row_bytes)
+        for slot in range(self.n_filled):
+            memcpy(wider + slot * row_bytes, self.row(slot), self.n_filled * self.itemsize)
+        self.values, self.stride = wider, stride
+        with gil:
+            self.storage, self.outgrown = self.outgrown, Buffer()
+        return 0
+
+    cdef int fill(self) except -1 nogil:
+        cdef Py_ssize_t n_old = self.n_filled, n_new = self.size - n_old
+        if (
+            stride_for(self.size) > self.stride
+            or self.size * self.stride * self.itemsize > self.storage.size
+        ):
+            self.widen()
+        if n_new:
+            self.kernel.block(self.kernel_rows, n_old, self.size, self.values, self.stride, self.team)
+        self.team.run(finish_rows, <void*> self, ceil_div(self.size, STRIP), n_new * self.size)
+        self.n_computed += n_new * (n_old + self.size + 1) // 2
+        self.n_reused += n_old * (n_old + 1) // 2
+        self.n_filled = self.size
+        return 0
+
+    def hold(self, Kernel kernel not None, rows):
+        """Make the cache hold just these rows of the kernel, and return its block in their order.
+
+        This is one round as the solver makes it, for trying the cache alone.
+        """
+        if kernel is not self.kernel:
+            self.reset(kernel)
+        if len(set(rows)) > self.capacity or not set(rows) <= set(range(self.max_variables)):
+            raise ValueError(f"the cache takes {self.capacity} of {self.max_variables} rows")
+        for slot in range(self.size):
+            if self.variables[slot] not in rows:
+                self.dismiss(slot)
+        self.evict()
+        for row in rows:
+            if self.slots[row] < 0:
+                self.admit(row, row)
+        self.fill()
+        block = np.empty((self.size, self.stride), f"f{self.itemsize}")
+        memcpy(data_of(block, block.size, self.itemsize), self.values, block.nbytes)
+        order = [self.slots[row] for row in rows]
+        return block[np.ix_(order, order)]
+
+
+cdef int move_rows(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef const Py_ssize_t* moves = (<KernelCache> cache).moves
+    cdef Py_ssize_t m
+    for m in range(index * STRIP, min((index + 1) * STRIP, (<KernelCache> cache).n_moves)):
+        memcpy(
+            (<KernelCache> cache).row(moves[2 * m + 1]),
+            (<KernelCache> cache).row(moves[2 * m]),
+            (<KernelCache> cache).n_filled * (<KernelCache> cache).itemsize,
+        )
+    return 0
+
+
+cdef inline void move_entries(entry* row, const Py_ssize_t* moves, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t m
+    for m in range(count):
+        row[moves[2 * m + 1]] = row[moves[2 * m]]
+
+
+cdef int move_columns(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef const Py_ssize_t* moves = (<KernelCache> cache).moves
+    cdef Py_ssize_t slot, count = (<KernelCache> cache).n_moves
+    for slot in range(index * STRIP, min((index + 1) * STRIP, (<KernelCache> cache).size)):
+        if (<KernelCache> cache).itemsize == sizeof(float):
+            move_entries(<float*> (<KernelCache> cache).row(slot), moves, count)
+        else:
+            move_entries(<double*> (<KernelCache> cache).row(slot), moves, count)
+    return 0
+
+
+cdef inline void mirror(
+    entry* values, KernelCache cache, Py_ssize_t first, Py_ssize_t end
+) noexcept nogil:
+    """Complete rows first..end-1 from the new rows below them, a square at a time, and pad them."""
+    cdef Py_ssize_t i, j, stride = cache.stride, size = cache.size
+    cdef Py_ssize_t start = max(cache.n_filled, first)
+    while start < size:
+        for i in range(first, end):
+            for j in range(max(start, i + 1), min(start + STRIP, size)):
+                values[i * stride + j] = values[j * stride + i]
+        start += STRIP
+    for i in range(first, end):
+        memset(values + i * stride + size, 0, (round_up(size, PADDING) - size) * sizeof(entry))
+
+
+cdef int finish_rows(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef void* values = (<KernelCache> cache).values
+    cdef Py_ssize_t end = min((index + 1) * STRIP, (<KernelCache> cache).size)
+    if (<KernelCache> cache).itemsize == sizeof(float):
+        mirror(<float*> values, <KernelCache> cache, index * STRIP, end)
+    else:
+        mirror(<double*> values, <KernelCache> cache, index * STRIP, end)
+    return 0

@@ -1,0 +1,82 @@
+# The one problem that every kernel model reduces to:
+#
+#     maximise  linear.b - b'Kb/2  subject to  lower <= b <= upper, sum(b) fixed in each group
+#
+# A row has one variable, or two adjacent ones (regression). Rows are numbered within the problem.
+# In LIBSVM's terms b = y * alpha and the gradient is -y * G, so the gap below is its stopping rule.
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t
+
+cdef enum:
+    MAX_GROUPS = 2
+
+
+cdef struct Dual:
+    Py_ssize_t n_rows
+    int copies  # variables for each row: 1 or 2
+    int n_groups
+    const Py_ssize_t* kernel_rows  # row -> its number in the kernel
+    const double* linear
+    const double* lower
+    const double* upper
+    const int8_t* group
+    double* b
+    double* scores  # for each row, K b; current for the active rows
+
+
+cdef struct Extremes:
+    # For each group: the best variable to raise and to lower (-1 if none), and their gradients.
+    Py_ssize_t[MAX_GROUPS] rising, falling
+    double[MAX_GROUPS] highest, lowest
+    double[MAX_GROUPS] offset  # the gradient that all free variables have at the optimum
+    double gap  # highest - lowest, in the worst group
+    Py_ssize_t n_free
+
+
+cdef inline Py_ssize_t row_of(const Dual* dual, Py_ssize_t variable) noexcept nogil:
+    return variable >> (dual.copies - 1)
+
+
+cdef inline double gradient(const Dual* dual, Py_ssize_t variable) noexcept nogil:
+    return dual.linear[variable] - dual.scores[row_of(dual, variable)]
+
+
+cdef inline bint may_rise(const Dual* dual, Py_ssize_t variable) noexcept nogil:
+    return dual.b[variable] < dual.upper[variable]
+
+
+cdef inline bint may_fall(const Dual* dual, Py_ssize_t variable) noexcept nogil:
+    return dual.b[variable] > dual.lower[variable]
+
+
+cdef inline double coefficient(const Dual* dual, Py_ssize_t row) noexcept nogil:
+    """The row's weight in the kernel expansion."""
+    return dual.b[row] if dual.copies == 1 else dual.b[2 * row] + dual.b[2 * row + 1]
+
+
+cdef inline double unless(bint allowed) noexcept nogil:
+    """0 or infinity. Which way a variable may move is a coin toss, too dear to branch on."""
+    cdef double[2] penalties
+    penalties[0], penalties[1] = INFINITY, 0
+    return penalties[allowed]
+
+
+cdef inline double urge(
+    const Dual* dual, const Extremes* extremes, Py_ssize_t variable
+) noexcept nogil:
+    """How much the variable gains by moving, if it can. Negative if its bound suits it."""
+    cdef double excess = gradient(dual, variable) - extremes.offset[dual.group[variable]]
+    return max(excess - unless(may_rise(dual, variable)), -excess - unless(may_fall(dual, variable)))
+
+
+cdef inline double moved_within(
+    double value, double change, double lower, double upper
+) noexcept nogil:
+    """value + change, landing exactly on a bound that it passes or misses only by rounding."""
+    cdef double slack = 1e-13 * (abs(value) + abs(change))
+    if change > 0 and value + change >= upper - slack:
+        return upper
+    if change < 0 and value + change <= lower + slack:
+        return lower
+    return value + change

@@ -1,0 +1,59 @@
+"""What goes into the solver and what comes out. `dual.pxd` states the problem.
+
+Many problems travel together, end to end in the same arrays, so that a thousand tiny class pairs
+cost no more Python than one.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcore._runtime.types import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Problems:
+    starts: Integers  # problem i has the rows from starts[i] up to starts[i + 1]
+    kernel_rows: Integers  # each row's number in the kernel
+    # One line for each row, one column for each of its variables:
+    linear: Floats
+    lower: Floats
+    upper: Floats
+    group: NDArray[np.int8]
+    # One line for each problem:
+    totals: Floats  # one column for each group
+    gap_unit: Floats  # `tol` is a multiple of this
+    least_spread: Floats  # see `Goal` in rounds.pxd
+
+
+class Start(NamedTuple):
+    """A guess at the solution, feasible or not, and any point whose scores are known."""
+
+    guess: Floats  # as `Problems.linear`
+    known_coefficients: Floats  # for each row
+    known_scores: Floats
+
+
+class Limits(NamedTuple):
+    tol: float
+    max_iter: int  # for each problem; -1 for no limit
+    cache_size: float  # megabytes
+    shrinking: bool
+
+
+@dataclass(frozen=True)
+class Solutions:
+    b: Floats  # as `Problems.linear`
+    scores: Floats  # K b for each row, held-out ones included
+    # One line for each problem:
+    offsets: Floats  # one column for each group
+    gaps: Floats
+    n_steps: Integers
+    statuses: Integers
+    kernel_counts: Integers  # values computed, and values read from the cache
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.b[:, 0] if self.b.shape[1] == 1 else self.b[:, 0] + self.b[:, 1]

@@ -1,0 +1,182 @@
+"""The solver's outer loop: shrink, choose a working set, solve it, and update the other rows."""
+
+cimport cython
+from libc.float cimport DBL_EPSILON
+from libc.math cimport INFINITY, fabs, isinf, isnan, sqrt
+
+from svmcore._solver.dual cimport coefficient, row_of
+from svmcore._solver.selection cimport find_extremes
+
+from svmcore import _tuning as tuning
+
+cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
+cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
+cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
+cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
+cdef Py_ssize_t FAILED_CHECKS = tuning.FAILED_CHECKS
+cdef double UNBOUNDED_SCORE = tuning.UNBOUNDED_SCORE
+cdef bint TRACE = getattr(tuning, "TRACE", 0)
+from libc.stdio cimport printf
+from svmcore._runtime.monitor cimport seconds_now
+
+
+@cython.final
+cdef class Solver:
+    def __init__(
+        self, Kernel kernel not None, Py_ssize_t max_variables, Py_ssize_t cache_bytes, Team team
+    ):
+        self.first_kernel, self.team, self.arena = kernel, team, Arena()
+        self.cache = KernelCache(max_variables, cache_bytes, team)
+        self.working_set = WorkingSet(self.cache, self.cache.most_slots)
+        self.subproblem = Subproblem(self.cache.most_slots, team)
+        self.active = ActiveSet(max_variables)
+        self.update = ScoreUpdate(max_variables, team)
+        self.verifier = Verifier(max_variables)
+        self.outsiders = <Py_ssize_t*> self.arena.take(max_variables + 1, sizeof(Py_ssize_t))
+
+    cdef int use(self, Kernel kernel) except -1 nogil:
+        if kernel is not self.kernel:
+            with gil:
+                self.kernel = kernel
+        self.cache.reset(kernel)
+        self.active.reset(self.dual.n_rows)
+        self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
+        self.verifier.worst_error = 0
+        return 0
+
+    cdef Status solve(self, Dual* dual, Goal goal) except RAISED nogil:
+        cdef Status status = RUNNING
+        self.dual, self.goal = dual, goal
+        self.n_steps = self.n_rounds = 0
+        self.travel = self.largest_b = 0
+        self.use(self.first_kernel)
+        while status == RUNNING:
+            self.extremes = find_extremes(dual, self.active.rows, self.active.count)
+            if self.extremes.gap <= self.tolerance():
+                if self.active.n_batches:
+                    self.active.restore(dual, self.kernel, self.update)
+                    if TRACE:
+                        printf("%.4f restore -> %ld evals %.1fM\n", seconds_now() % 100, self.active.count, self.update.n_computed / 1e6)
+                    continue
+                status = self.check()
+                if TRACE:
+                    printf("%.4f check gap %g err %g evals %.1fM\n", seconds_now() % 100, self.extremes.gap, self.verifier.worst_error, self.update.n_computed / 1e6)
+            if status == RUNNING:
+                status = self.obstacle()
+            if status == RUNNING:
+                self.run_round()
+            elif status in (STALLED, OVERFLOWED) and self.kernel.exact is not None:
+                self.start_over_exactly()
+                status = RUNNING
+
+        if status in (OUT_OF_STEPS, OUT_OF_TIME, STALLED):
+            while self.active.n_batches:
+                self.active.restore(dual, self.kernel, self.update)
+            self.extremes = find_extremes(dual, NULL, dual.n_rows)
+            if self.check() == CONVERGED:
+                return CONVERGED
+        return status
+
+    cdef double tolerance(self) noexcept nogil:
+        if self.goal.least_spread <= 0:
+            return self.goal.tolerance
+        cdef double spread = (self.extremes.offset[1] - self.extremes.offset[0]) / 2
+        if spread < self.goal.least_spread:  # Solve only far enough to be sure that it is.
+            return self.goal.least_spread * min(1, self.goal.tolerance * 100)
+        return self.goal.tolerance * spread
+
+    cdef Status check(self) except RAISED nogil:
+        """Measure the true gap over all rows, and judge it."""
+        cdef double largest = self.first_kernel.largest_value, squares = 0
+        cdef Py_ssize_t row
+        for row in range(self.dual.n_rows):
+            squares += coefficient(self.dual, row) ** 2
+        cdef double drift = DBL_EPSILON * largest * (self.travel + sqrt(squares * self.dual.n_rows))
+        if self.kernel.itemsize == 4 or drift > 1e-4 * self.tolerance():
+            self.verifier.verify(self.dual, self.extremes, self.first_kernel, self.update)
+            self.extremes = find_extremes(self.dual, NULL, self.dual.n_rows)
+
+        if self.extremes.gap <= self.tolerance():
+            # A gap below the rounding of the scores themselves would be luck.
+            if DBL_EPSILON * self.first_kernel.typical_value * sqrt(squares) > self.tolerance():
+                return STALLED
+            if self.goal.least_spread > 0 and (
+                self.extremes.offset[1] - self.extremes.offset[0] < 2 * self.goal.least_spread
+            ):
+                return COLLAPSED
+            return CONVERGED
+        self.progress.failed_checks += self.extremes.gap > self.progress.best_verified_gap / 2
+        self.progress.best_verified_gap = min(self.progress.best_verified_gap, self.extremes.gap)
+        return STALLED if self.progress.failed_checks >= FAILED_CHECKS else RUNNING
+
+    cdef Status obstacle(self) noexcept nogil:
+        """Why no further round should run, if there is a reason."""
+        cdef Progress* progress = &self.progress
+        if self.largest_b * self.first_kernel.typical_value > UNBOUNDED_SCORE:
+            return UNBOUNDED
+        if isnan(self.extremes.gap):
+            return OVERFLOWED
+        if self.n_steps >= self.goal.max_steps:
+            return OUT_OF_STEPS
+        if self.n_rounds and self.team.monitor.out_of_time():
+            return OUT_OF_TIME
+        progress.idle_rounds += 1
+        if (
+            self.extremes.gap < 0.9 * progress.best_gap
+            or progress.gain_since > 1e-6 * progress.total_gain
+        ):
+            progress.best_gap = self.extremes.gap
+            progress.gain_since, progress.idle_rounds = 0, 0
+        return STALLED if progress.idle_rounds > IDLE_ROUNDS else RUNNING
+
+    cdef int run_round(self) except -1 nogil:
+        cdef double gap = self.extremes.gap, tolerance = self.tolerance()
+        cdef double least_urge = -SHRINK_DISTANCE * gap - tolerance
+        cdef double t0 = seconds_now(), t1, t2
+        self.team.monitor.gap = gap * self.goal.tolerance / tolerance
+        if self.goal.shrinking:
+            self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
+        self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)
+        t1 = seconds_now()
+        cdef Py_ssize_t n_steps = self.subproblem.solve(
+            self.dual, self.cache, max(ROUND_REDUCTION * gap, FINAL_REDUCTION * tolerance),
+            self.goal.max_steps - self.n_steps,
+        )
+        t2 = seconds_now()
+        self.update_outsiders()
+        if TRACE:
+            printf("%.4f gap %.4f active %ld free %ld W %ld steps %ld moved %ld | fill %.2f smo %.2f upd %.2f ms evals %.1fM+%.1fM\n", seconds_now() % 100, gap, self.active.count, self.extremes.n_free, self.cache.size, n_steps, self.subproblem.n_moved, 1e3*(t1-t0), 1e3*(t2-t1), 1e3*(seconds_now()-t2), self.update.n_computed/1e6, self.cache.n_computed/1e6)
+        self.n_steps += n_steps
+        self.n_rounds += 1
+        self.progress.gain_since += self.subproblem.gain
+        self.progress.total_gain += fabs(self.subproblem.gain)
+        return 0
+
+    cdef int update_outsiders(self) except -1 nogil:
+        """Carry the round's moves to the active rows that are not in the cache."""
+        cdef const Dual* dual = self.dual
+        cdef const int* slots = self.cache.slots
+        cdef Py_ssize_t i, v, count = 0
+        self.update.begin(self.dual)
+        for i in range(self.subproblem.n_moved):
+            v = self.cache.variables[self.subproblem.moved[i]]
+            self.update.add(row_of(dual, v), self.subproblem.changes[i])
+            self.travel += fabs(self.subproblem.changes[i])
+            if isinf(dual.upper[v] - dual.lower[v]):
+                self.largest_b = max(self.largest_b, fabs(dual.b[v]))
+        for i in range(self.active.count):
+            self.outsiders[count] = self.active.rows[i]
+            v = self.active.rows[i] * dual.copies
+            count += (slots[v] < 0) & (slots[v + dual.copies - 1] < 0)
+        self.cache.n_reused += self.subproblem.n_moved * (self.active.count - count)
+        return self.update.apply(self.kernel, self.outsiders, count)
+
+    cdef int start_over_exactly(self) except -1 nogil:
+        """Go on from the same point in float64."""
+        cdef Py_ssize_t row
+        self.use(self.first_kernel.exact)
+        for row in range(self.dual.n_rows):
+            self.dual.scores[row] = 0
+        self.update.begin(self.dual)
+        self.update.add_all()
+        return self.update.apply(self.kernel, NULL, self.dual.n_rows)

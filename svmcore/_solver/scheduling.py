@@ -1,0 +1,66 @@
+"""Shares the threads and the cache among problems. The shares of cache ignore the thread count."""
+
+import numpy as np
+
+from svmcore import _tuning as tuning
+from svmcore._kernels.kernel import Kernel
+from svmcore._runtime.team import Team
+from svmcore._solver.batch import Batch
+from svmcore._solver.cache import block_bytes
+from svmcore._solver.problems import Limits, Problems, Solutions, Start
+from svmcore._solver.rounds import Solver
+
+
+def solve(
+    kernel: Kernel, problems: Problems, start: Start | None, limits: Limits, team: Team
+) -> Solutions:
+    """Solve all the problems: small ones side by side, large ones in turn on all threads."""
+    if start is None:
+        zeros = np.zeros(len(problems.linear))
+        start = Start(np.zeros_like(problems.linear), zeros, zeros)
+    n_problems = len(problems.totals)
+    solutions = Solutions(
+        b=start.guess.copy(),
+        scores=start.known_scores.copy(),
+        offsets=np.empty_like(problems.totals),
+        gaps=np.empty(n_problems),
+        n_steps=np.empty(n_problems, np.intp),
+        statuses=np.empty(n_problems, np.intp),
+        kernel_counts=np.empty((n_problems, 2), np.intp),
+    )
+    batch = Batch(problems, np.ascontiguousarray(start.known_coefficients), limits, solutions)
+    sizes = (problems.starts[1:] - problems.starts[:-1]) * problems.linear.shape[1]
+    largest = int(sizes.max())
+    budget = int(min(limits.cache_size * 2**20, 2**60))
+    share, at_once = _share_cache(budget, largest, n_problems)
+    runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
+    solvers: dict[Team, Solver] = {}
+
+    def solve_run(run: tuple[int, int], lane: Team) -> None:
+        if lane not in solvers:
+            solvers[lane] = Solver(kernel, largest, share, lane)
+        batch.solve(solvers[lane], *run)
+        lane.monitor.n_solved += run[1] - run[0]
+
+    team.map(solve_run, runs, 1 if kernel.runs_python else at_once)
+    return solutions
+
+
+def _share_cache(budget: int, largest: int, n_problems: int) -> tuple[int, int]:
+    """The bytes that each problem may use, and how many may then run at once."""
+    shares = min(n_problems, tuning.CACHE_SHARES)
+    while shares > 1 and block_bytes(largest // tuning.ROWS_PER_CACHED_ROW, 4) > budget // shares:
+        shares //= 2
+    share = budget // shares
+    return share, max(shares, budget // block_bytes(largest, 8))
+
+
+def _split_into_runs(sizes: list[int], cycles_per_value: float) -> list[tuple[int, int]]:
+    """Ranges of problems, each enough work to be worth handing to a thread."""
+    runs, first, cycles = [], 0, 0.0
+    for index, size in enumerate(sizes):
+        cycles += size * min(size, tuning.TYPICAL_SOURCES) * (cycles_per_value + 2)
+        if cycles >= tuning.RUN_CYCLES or index == len(sizes) - 1:
+            runs.append((first, index + 1))
+            first, cycles = index + 1, 0.0
+    return runs

@@ -1,0 +1,28 @@
+cimport cython
+
+from svmcore._kernels.kernel cimport Kernel
+from svmcore._runtime.memory cimport Arena
+from svmcore._runtime.team cimport Team
+from svmcore._solver.dual cimport Dual
+
+
+@cython.final
+cdef class ScoreUpdate:
+    # Carries changes of some rows' coefficients to other rows' scores: `begin`, any number of
+    # `add`, then `apply`.
+    cdef Py_ssize_t n_computed  # kernel values so far
+    cdef Dual* dual
+    cdef Team team
+    cdef Arena arena
+    cdef Py_ssize_t n_sources
+    cdef Py_ssize_t* sources
+    cdef double* weights
+    cdef Py_ssize_t* targets
+    cdef double* sums
+
+    cdef void begin(self, Dual* dual) noexcept nogil
+    cdef void add(self, Py_ssize_t row, double change) noexcept nogil
+    # Adds every row's whole coefficient: the change from b = 0.
+    cdef void add_all(self) noexcept nogil
+    # `rows` may be NULL for the first `count`.
+    cdef int apply(self, Kernel kernel, const Py_ssize_t* rows, Py_ssize_t count) except -1 nogil

@@ -1,0 +1,40 @@
+cimport cython
+
+from svmcore._kernels.kernel cimport Kernel
+from svmcore._runtime.memory cimport Arena, Buffer
+from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.scores cimport ScoreUpdate
+
+
+cdef struct Remembered:
+    Py_ssize_t row
+    double coefficient
+
+
+cdef struct Batch:
+    Py_ssize_t end  # in `rows`; it starts where the next batch, or the active rows, end
+    Py_ssize_t first_remembered
+
+
+@cython.final
+cdef class ActiveSet:
+    # `rows` is a permutation of the problem's rows: `count` active ones, then the batches that
+    # were set aside, latest first. A batch's scores are as they were when it left. It remembers
+    # the coefficients of the rows that were still active then, since only those can have moved.
+    cdef Py_ssize_t* rows
+    cdef Py_ssize_t count
+    cdef Py_ssize_t n_batches
+
+    cdef Arena arena
+    cdef Buffer batches, remembered
+    cdef Py_ssize_t n_remembered
+    cdef Py_ssize_t* leaving
+
+    cdef void reset(self, Py_ssize_t n_rows) noexcept nogil
+    # Sets aside the rows whose variables all have less urge than `least_urge` and no cache slot,
+    # if they are enough to be worth it.
+    cdef int shrink(
+        self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
+    ) except -1 nogil
+    # Makes the latest batch active again, with current scores.
+    cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil

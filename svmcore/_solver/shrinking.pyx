@@ -1,0 +1,74 @@
+"""Sets aside rows that rest at a bound, and brings them back up to date when they are needed."""
+
+cimport cython
+from libc.string cimport memcpy
+
+from svmcore._solver.dual cimport coefficient, urge
+
+from svmcore import _tuning as tuning
+
+cdef double LEAST_SHRINK = tuning.LEAST_SHRINK
+
+
+cdef inline bint rests(
+    const Dual* dual, const Extremes* extremes, double least_urge, const int* slots, Py_ssize_t row
+) noexcept nogil:
+    cdef Py_ssize_t v
+    cdef bint resting = True
+    for v in range(row * dual.copies, (row + 1) * dual.copies):
+        resting &= (urge(dual, extremes, v) < least_urge) & (slots[v] < 0)
+    return resting
+
+
+@cython.final
+cdef class ActiveSet:
+    def __init__(self, Py_ssize_t max_rows):
+        self.arena, self.batches, self.remembered = Arena(), Buffer(), Buffer()
+        self.rows = <Py_ssize_t*> self.arena.take(max_rows, sizeof(Py_ssize_t))
+        self.leaving = <Py_ssize_t*> self.arena.take(max_rows + 1, sizeof(Py_ssize_t))
+
+    cdef void reset(self, Py_ssize_t n_rows) noexcept nogil:
+        cdef Py_ssize_t row
+        for row in range(n_rows):
+            self.rows[row] = row
+        self.count, self.n_batches, self.n_remembered = n_rows, 0, 0
+
+    cdef int shrink(
+        self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
+    ) except -1 nogil:
+        cdef Py_ssize_t i, row, n_leaving = 0, n_staying = 0
+        for i in range(self.count):
+            self.leaving[n_leaving] = self.rows[i]
+            n_leaving += rests(dual, extremes, least_urge, slots, self.rows[i])
+        if n_leaving <= LEAST_SHRINK * self.count:
+            return 0
+
+        cdef Batch* batches = <Batch*> self.batches.extend(self.n_batches + 1, sizeof(Batch))
+        cdef Remembered* remembered = <Remembered*> self.remembered.extend(
+            self.n_remembered + self.count - n_leaving + 1, sizeof(Remembered)
+        ) + self.n_remembered
+        batches[self.n_batches] = Batch(self.count, self.n_remembered)
+        self.leaving[n_leaving] = -1
+        for i in range(self.count):
+            row = self.rows[i]
+            self.rows[n_staying] = row
+            n_staying += row != self.leaving[i - n_staying]
+        memcpy(self.rows + n_staying, self.leaving, n_leaving * sizeof(Py_ssize_t))
+        for i in range(n_staying):
+            remembered[i] = Remembered(self.rows[i], coefficient(dual, self.rows[i]))
+        self.count = n_staying
+        self.n_batches += 1
+        self.n_remembered += n_staying
+        return 0
+
+    cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
+        cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]
+        cdef const Remembered* then = <Remembered*> self.remembered.data
+        cdef Py_ssize_t i
+        update.begin(dual)
+        for i in range(batch.first_remembered, self.n_remembered):
+            update.add(then[i].row, coefficient(dual, then[i].row) - then[i].coefficient)
+        update.apply(kernel, self.rows + self.count, batch.end - self.count)
+        self.count, self.n_remembered = batch.end, batch.first_remembered
+        self.n_batches -= 1
+        return 0

@@ -1,0 +1,49 @@
+"""Turns any guess into a feasible start: zeros, an earlier model, or a neighbouring solution."""
+
+from libc.math cimport fabs
+
+from svmcore._solver.dual cimport may_fall, may_rise, moved_within
+
+cdef enum:
+    N_PASSES = 3
+
+
+cdef inline bint takes_part(const Dual* dual, Py_ssize_t variable, int sweep) noexcept nogil:
+    """First the free variables, then other support vectors: the fewest rows change sides."""
+    if sweep == 0:
+        return may_rise(dual, variable) and may_fall(dual, variable)
+    return sweep == N_PASSES - 1 or dual.b[variable] != 0
+
+
+cdef Py_ssize_t coprime_step(Py_ssize_t count) noexcept nogil:
+    """A step that visits every position and spreads out at once, however the rows are sorted."""
+    cdef Py_ssize_t a = 0, b, step = <Py_ssize_t> (0.618 * count)
+    while a != 1:
+        step += 1
+        a, b = count, step
+        while b:
+            a, b = b, a % b
+    return step % count
+
+
+cdef void make_feasible(Dual* dual, const double* totals) noexcept nogil:
+    cdef Py_ssize_t i, v, count = dual.n_rows * dual.copies, step = coprime_step(count)
+    cdef int group, sweep
+    cdef double missing, mass, before
+    for group in range(dual.n_groups):
+        missing, mass = totals[group], fabs(totals[group])
+        for v in range(count):
+            if dual.group[v] == group:
+                dual.b[v] = min(max(dual.b[v], dual.lower[v]), dual.upper[v])
+                missing -= dual.b[v]
+                mass += fabs(dual.b[v])
+        v = 0
+        for sweep in range(N_PASSES):
+            for i in range(count):
+                if fabs(missing) <= 1e-14 * mass:
+                    break
+                if dual.group[v] == group and takes_part(dual, v, sweep):
+                    before = dual.b[v]
+                    dual.b[v] = moved_within(before, missing, dual.lower[v], dual.upper[v])
+                    missing -= dual.b[v] - before
+                v = v + step if v + step < count else v + step - count

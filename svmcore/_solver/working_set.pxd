@@ -1,0 +1,26 @@
+cimport cython
+
+from svmcore._runtime.memory cimport Arena
+from svmcore._solver.cache cimport KernelCache
+from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.selection cimport Candidate
+from svmcore._solver.shrinking cimport ActiveSet
+
+
+@cython.final
+cdef class WorkingSet:
+    cdef KernelCache cache
+    cdef Arena arena
+    cdef Py_ssize_t* newcomers
+    cdef Candidate* candidates
+    cdef double* arrivals  # variable -> the round in which it last entered
+
+    # Changes the cache's variables for a new round. The most violating pair is always among them.
+    cdef int renew(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
+        Py_ssize_t round_number,
+    ) except -1 nogil
+    cdef int make_room(
+        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t n_kept,
+        Py_ssize_t most_kept,
+    ) except -1 nogil

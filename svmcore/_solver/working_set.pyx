@@ -1,0 +1,97 @@
+"""Decides how many variables a round works on, who enters and who leaves."""
+
+cimport cython
+from libc.math cimport INFINITY, sqrt
+
+from svmcore._solver.dual cimport MAX_GROUPS, may_fall, may_rise, row_of, urge
+from svmcore._solver.selection cimport keep_largest, select_violators
+
+from svmcore import _tuning as tuning
+
+cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
+cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
+cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
+cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
+cdef double KEPT_PER_CYCLE = tuning.KEPT_PER_CYCLE
+cdef double RENEWED_SHARE = tuning.RENEWED_SHARE
+
+
+@cython.final
+cdef class WorkingSet:
+    def __init__(self, KernelCache cache not None, Py_ssize_t capacity):
+        self.cache, self.arena = cache, Arena()
+        cdef Py_ssize_t room = capacity + 4 * MAX_GROUPS
+        self.newcomers = <Py_ssize_t*> self.arena.take(room, sizeof(Py_ssize_t))
+        self.candidates = <Candidate*> self.arena.take(2 * room, sizeof(Candidate))
+        self.arrivals = <double*> self.arena.take(cache.max_variables, sizeof(double))
+
+    cdef int renew(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
+        Py_ssize_t round_number,
+    ) except -1 nogil:
+        # A round scans the active rows and moves the free variables against them whatever else it
+        # does. The newcomers' block should cost a fixed share of that.
+        cdef double value_cycles = self.cache.kernel.cycles_per_value
+        cdef double round_cycles = active.count * (
+            SCAN_CYCLES + self.cache.kernel.cycles_per_sum(max(extremes.n_free, 16))
+        )
+        cdef double wanted = max(
+            FEWEST_NEWCOMERS, NEWCOMER_BALANCE * sqrt(round_cycles / (value_cycles / 2 + BLOCK_CYCLES))
+        )
+        cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
+        if dual.n_rows * dual.copies > capacity:
+            wanted = min(wanted, max(capacity - extremes.n_free, RENEWED_SHARE * capacity) - 2 * n_piles)
+        cdef Py_ssize_t i, v, count = select_violators(
+            dual, extremes, active.rows, active.count, self.cache.slots, least_urge,
+            max(1, <Py_ssize_t> min(wanted, capacity) // n_piles), self.candidates, self.newcomers,
+        )
+        for i in range(dual.n_groups):
+            count = with_variable(self.newcomers, count, extremes.rising[i], self.cache.slots)
+            count = with_variable(self.newcomers, count, extremes.falling[i], self.cache.slots)
+
+        self.make_room(
+            dual, extremes, least_urge, <Py_ssize_t> min(KEPT_PER_CYCLE * value_cycles, capacity),
+            capacity - count,
+        )
+        for i in range(count):
+            v = self.newcomers[i]
+            self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
+            self.arrivals[v] = round_number
+        return self.cache.fill()
+
+    cdef int make_room(
+        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t n_kept,
+        Py_ssize_t most_kept,
+    ) except -1 nogil:
+        """Keep those still in play, latest first, and up to `n_kept` in all, the least idle first."""
+        cdef Py_ssize_t slot, v, group, n_in_play = 0, size = self.cache.size
+        cdef double key
+        for slot in range(size):
+            v = self.cache.variables[slot]
+            key, group = urge(dual, extremes, v), dual.group[v]
+            if v == extremes.rising[group] or v == extremes.falling[group]:
+                key = INFINITY
+            elif key >= 0 or (may_rise(dual, v) and may_fall(dual, v)):
+                key = self.arrivals[v]
+            n_in_play += key >= min(0, least_urge * IDLE_SHARE)
+            self.candidates[slot] = Candidate(key, slot)
+        n_kept = keep_largest(self.candidates, size, min(max(n_kept, n_in_play), most_kept))
+        for slot in range(n_kept, size):
+            self.cache.dismiss(self.candidates[slot].item)
+        return self.cache.evict()
+
+
+cdef double IDLE_SHARE = tuning.IDLE_SHARE
+
+
+cdef Py_ssize_t with_variable(
+    Py_ssize_t* variables, Py_ssize_t count, Py_ssize_t variable, const int* slots
+) noexcept nogil:
+    cdef Py_ssize_t i
+    if variable < 0 or slots[variable] >= 0:
+        return count
+    for i in range(count):
+        if variables[i] == variable:
+            return count
+    variables[count] = variable
+    return count + 1

@@ -1,0 +1,47 @@
+"""Says why a fit stopped short: an error if it left no usable model, else the text of a warning."""
+
+import numpy as np
+
+from svmcore._runtime.types import Floats, Integers
+from svmcore._solver.rounds import Status
+from svmcore._training.formulations import Machine
+from svmcore._training.kernels import OVERFLOW_MESSAGE
+
+_RESUME = "Raise {0}, scale the features, or fit again with warm_start=True to go on."
+_CAUSES = {
+    Status.OUT_OF_STEPS: "it reached max_iter. " + _RESUME.format("max_iter"),
+    Status.OUT_OF_TIME: "it reached max_time. " + _RESUME.format("max_time"),
+    Status.STALLED: (
+        "it stopped making progress, because float64 cannot resolve that tolerance on this "
+        "problem. The likely cause is unscaled features, a very large C or kernel values, or a "
+        "very small tol."
+    ),
+    Status.COLLAPSED: (
+        "the margin collapsed to zero, because nu is too small for classes that overlap this much. "
+        "Raise nu."
+    ),
+}
+
+
+def raise_if_unusable(statuses: Integers, machine: Machine) -> None:
+    if (statuses == Status.OVERFLOWED).any():
+        raise ValueError(OVERFLOW_MESSAGE)
+    if (statuses == Status.UNBOUNDED).any():
+        cause = (
+            "the classes are not separable with this kernel"
+            if machine.classifies
+            else "no function of this kernel stays within epsilon of all the targets"
+        )
+        raise ValueError(f"C=inf has no solution: {cause}. Use a finite C.")
+
+
+def shortfall(statuses: Integers, gaps: Floats, tol: float) -> str | None:
+    short = (statuses != Status.CONVERGED).nonzero()[0]
+    if not len(short):
+        return None
+    worst = short[np.argmax(gaps[short])]
+    which = f" on {len(short)} of {len(statuses)} class pairs" if len(statuses) > 1 else ""
+    return (
+        f"The solver terminated early{which}, at a KKT gap of {gaps[worst]:.3g} for tol={tol:g}: "
+        f"{_CAUSES[Status(statuses[worst])]}"
+    )

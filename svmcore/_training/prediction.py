@@ -1,0 +1,97 @@
+"""Predicts in blocks of rows, so that little memory is needed beyond the output."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcore import _tuning as tuning
+from svmcore._runtime.team import Team
+from svmcore._runtime.types import Floats, Integers
+from svmcore._training.evaluators import FormulaEvaluator, evaluator_for
+from svmcore._training.kernels import OVERFLOW_MESSAGE, Callback, count_samples
+from svmcore._training.model import KernelModel
+from svmcore._training.voting import vote
+
+
+class Predictor:
+    """Holds whatever can be prepared once for a model. Threads may share it."""
+
+    def __init__(self, model: KernelModel) -> None:
+        self.model, self.evaluator = model, evaluator_for(model)
+
+    def values(
+        self,
+        X: Any,
+        team: Team,
+        finish: Callable[[Floats], NDArray[Any]] = lambda values: values,
+        tolerance: float = 0.0,
+    ) -> NDArray[Any]:
+        """`finish` of the decision values, which have a column for each class pair.
+
+        Rows of float32 input are computed in float32 where the error is under `tolerance`.
+        """
+
+        def block_values(block: Any) -> Floats:
+            evaluator = self.evaluator
+            if not (tolerance and isinstance(evaluator, FormulaEvaluator) and X.dtype == np.float32):
+                return self._exact(block, team)
+            sums, errors = evaluator.rounded(block, team)
+            values = sums + self.model.intercepts
+            doubtful = (~(errors < tolerance) | ~np.isfinite(values.sum(axis=1))).nonzero()[0]
+            if len(doubtful):
+                values[doubtful] = self._exact(block[doubtful], team)
+            return values
+
+        return self._in_blocks(X, lambda block: finish(block_values(block)), team)
+
+    def winners(self, X: Any, team: Team) -> Integers:
+        """Each row's class by vote. Without classes, 0 where the value is positive and else 1."""
+        n_classes = max(self.model.n_classes, 2)
+
+        def exact_winners(block: Any) -> Integers:
+            values = self._exact(block, team)
+            return vote(values, np.zeros(len(values)), n_classes)
+
+        def block_winners(block: Any) -> Integers:
+            if not isinstance(self.evaluator, FormulaEvaluator) or (
+                block.shape[0] * self.model.vectors.size < tuning.SMALL_PREDICTION_WORK
+            ):
+                return exact_winners(block)
+            sums, errors = self.evaluator.rounded(block, team)
+            winners = vote(sums + self.model.intercepts, errors, n_classes)
+            doubtful = ((winners < 0) | ~(errors < 1e20)).nonzero()[0]
+            if len(doubtful):
+                winners[doubtful] = exact_winners(block[doubtful])
+            return winners
+
+        return self._in_blocks(X, block_winners, team)
+
+    def _exact(self, block: Any, team: Team) -> Floats:
+        values = self.evaluator.exact(block, team)
+        values += self.model.intercepts
+        if not np.isfinite(values).all():
+            raise ValueError(OVERFLOW_MESSAGE)
+        return values
+
+    def _in_blocks(self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team) -> NDArray[Any]:
+        kernel = self.model.kernel
+        n_rows = count_samples(X)
+        width = max(len(self.model.intercepts), self.evaluator.row_width)
+        step = min(tuning.PREDICTION_BLOCK_VALUES // width + 1, tuning.PREDICTION_BLOCK_ROWS)
+        if isinstance(kernel, Callback):
+            step = min(step, tuning.CALLBACK_BLOCK_ROWS)
+        if n_rows <= step:
+            return compute(X)
+        for first in range(0, n_rows, step):
+            span = slice(first, min(first + step, n_rows))
+            part = compute(
+                kernel.take(X, np.arange(span.start, span.stop))
+                if isinstance(kernel, Callback)
+                else X[span]
+            )
+            if first == 0:
+                output = np.empty((n_rows, *part.shape[1:]), part.dtype)
+            output[span] = part
+        return output
