@@ -1,7 +1,10 @@
 """The scikit-learn estimators."""
 
 from svmcore._estimators.classifiers import SVC, NuSVC
+from svmcore._estimators.linear_bounds import l1_min_c
+from svmcore._estimators.linear_classifier import LinearSVC
+from svmcore._estimators.linear_regressor import LinearSVR
 from svmcore._estimators.one_class import OneClassSVM
 from svmcore._estimators.regressors import SVR, NuSVR
 
-__all__ = ["SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM"]
+__all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM", "l1_min_c"]

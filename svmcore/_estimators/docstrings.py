@@ -82,6 +82,36 @@ margin_ : ndarray of shape (n_pairs,)
     The width of the margin, 2 / |w|, in the kernel's feature space.
 probA_, probB_ : ndarray of shape (n_pairs,)
     The sigmoid of each pair; empty without `probability`.""",
+    "linear_parameters": """\
+C : float, default=1.0
+    The weight of the loss against the penalty.
+fit_intercept : bool, default=True
+    Whether to fit an intercept. It is the weight of a constant feature, so it is penalised.
+intercept_scaling : float, default=1.0
+    The value of that feature. A larger one penalises the intercept less.
+dual : "auto" or bool, default="auto"
+    Checked as in scikit-learn, but the shape of X chooses the solver. The optimum is the same.
+tol : float, default=1e-4
+    The fit stops once the objective is proved to be within this share of the best.
+max_iter : int, default=1000
+    The most outer iterations for each class, or -1 for no limit.
+max_time : float, default=None
+    Seconds after which each class stops as soon as it can, with a warning.
+n_jobs : int, default=None
+    Threads to use; None is all usable cores. The model does not depend on it.
+random_state : int or RandomState, default=None
+    Shuffles the rows in coordinate descent, which wide data and Crammer-Singer use.
+verbose : int, default=0
+    Whether to show a progress bar.""",
+    "linear_attributes": """\
+intercept_ : ndarray with a value for each row of `coef_`
+    The float 0.0 without `fit_intercept`.
+duality_gap_ : float
+    A bound on the objective's relative distance from the best, for the worst class.
+n_iter_ : int
+    Outer iterations, for the class that took most.
+n_features_in_, feature_names_in_
+    What X was like.""",
 }
 
 

@@ -74,10 +74,15 @@ RULES: Mapping[str, Rule] = {
 
 def check_parameters(estimator: object, rules: Mapping[str, Rule] = RULES) -> None:
     """Raise ValueError for the first parameter that breaks its rule."""
-    for name, value in vars(estimator).items():
+    check_values(type(estimator).__name__, vars(estimator), rules)
+
+
+def check_values(owner: str, values: Mapping[str, Any], rules: Mapping[str, Rule]) -> None:
+    """The same for the arguments of a function."""
+    for name, value in values.items():
         rule = rules.get(name)
         if rule is not None and not rule.accepts(value):
             raise ValueError(
-                f"The {name!r} parameter of {type(estimator).__name__} must be "
+                f"The {name!r} parameter of {owner} must be "
                 f"{rule.description}. Got {value!r} instead."
             )

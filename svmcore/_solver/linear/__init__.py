@@ -1,0 +1,1 @@
+"""Solvers for linear models. `docs/linear.md` describes them."""

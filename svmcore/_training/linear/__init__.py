@@ -1,0 +1,1 @@
+"""Trains and evaluates linear models, as plain arrays."""
