@@ -6,7 +6,8 @@ from svmcore._kernels.packing cimport (
     COMPACT_PANEL, COMPACT_VECTORS, DENSE_PANEL, DENSE_VECTORS, Posting, bucket_of,
 )
 from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Group, Plan, Staged
-from svmcore._runtime.simd cimport LANES, load, prefetch, real, splat, store, vreal
+from svmcore._runtime.memory cimport prefetch
+from svmcore._runtime.simd cimport LANES, load, real, splat, store, vreal
 
 
 cdef inline real offset_of(const Plan* plan, const Staged* target) noexcept nogil:

@@ -4,6 +4,10 @@
 cimport cython
 
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address)
+
+
 @cython.final
 cdef class Buffer:
     cdef object array

@@ -3,6 +3,8 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 
+from svmcore._runtime.memory cimport prefetch
+
 cdef extern from "simd.h" nogil:
     enum:
         REAL_BITS
@@ -21,7 +23,6 @@ cdef extern from "simd.h" nogil:
     vreal vmax(vreal a, vreal b)
     vreal vmin(vreal a, vreal b)
     vreal scale_by_power_of_two(vreal x, vreal rounded)
-    void prefetch "__builtin_prefetch"(const void* address)
 
 
 cdef inline real lane_sum(vreal v) noexcept nogil:

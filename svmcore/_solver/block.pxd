@@ -19,6 +19,7 @@ cdef struct Block:
     double* upper
     int8_t* group
     void* work  # SMO_ARRAYS padded arrays of reals
+    double overshoot  # the most by which SMO exceeds a pair's own best step, as a share of it
     double gap  # as last measured
 
 

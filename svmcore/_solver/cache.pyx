@@ -2,9 +2,9 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
-from svmcore._runtime.memory cimport ceil_div, data_of, round_up
+from svmcore._runtime.memory cimport ceil_div, data_of, prefetch, round_up
 from svmcore._solver.block cimport PADDING
 
 import numpy as np
@@ -15,6 +15,8 @@ ctypedef fused entry:
 
 cdef enum:
     STRIP = 32  # rows that a thread takes at a time
+    RESERVE_AHEAD = 3  # times the width in use
+    BAND = 16  # columns of a strip that are mirrored together
     SKEW = 16  # added to the stride, so that a column does not fall in one set of the CPU's cache
 
 
@@ -95,28 +97,25 @@ cdef class KernelCache:
         return 0
 
     cdef int widen(self) except -1 nogil:
-        # While both blocks exist they must fit the budget, so the old is at most half as wide.
-        cdef Py_ssize_t slot, room = 2 * self.size
-        if 2 * room > self.capacity:
-            room = self.capacity
-        cdef Py_ssize_t stride = stride_for(room), row_bytes = stride * self.itemsize
-        if self.n_filled == 0:
-            self.values, self.stride = self.storage.reserve(room, row_bytes), stride
-            return 0
-        cdef char* wider = <char*> self.outgrown.reserve(room, row_bytes)
-        for slot in range(self.n_filled):
-            memcpy(wider + slot * row_bytes, self.row(slot), self.n_filled * self.itemsize)
+        """Space the rows further apart. Memory is reserved ahead, but touched only as it is used."""
+        cdef Py_ssize_t slot, width = min(self.size + self.size // 2, self.capacity)
+        cdef Py_ssize_t stride = stride_for(width), row_bytes = stride * self.itemsize
+        cdef char* wider = <char*> self.storage.data
+        if block_bytes(width, self.itemsize) > self.storage.size:
+            # While both blocks exist they must fit the budget, so the old is at most half as wide.
+            width = self.capacity if RESERVE_AHEAD * 2 * width > self.capacity else RESERVE_AHEAD * width
+            wider = <char*> self.outgrown.reserve(block_bytes(width, self.itemsize), 1)
+        for slot in range(self.n_filled - 1, -1, -1):
+            memmove(wider + slot * row_bytes, self.row(slot), self.n_filled * self.itemsize)
         self.values, self.stride = wider, stride
-        with gil:
-            self.storage, self.outgrown = self.outgrown, Buffer()
+        if wider != self.storage.data:
+            with gil:
+                self.storage, self.outgrown = self.outgrown, Buffer()
         return 0
 
     cdef int fill(self) except -1 nogil:
         cdef Py_ssize_t n_old = self.n_filled, n_new = self.size - n_old
-        if (
-            stride_for(self.size) > self.stride
-            or self.size * self.stride * self.itemsize > self.storage.size
-        ):
+        if stride_for(self.size) > self.stride:
             self.widen()
         if n_new:
             self.kernel.block(self.kernel_rows, n_old, self.size, self.values, self.stride, self.team)
@@ -178,17 +177,36 @@ cdef int move_columns(void* cache, Py_ssize_t index, Buffer scratch) except -1 n
     return 0
 
 
+cdef inline void transpose_band(const entry* source, entry* out, Py_ssize_t stride) noexcept nogil:
+    """BAND rows of STRIP entries become STRIP rows of BAND, in loops that vectorise."""
+    cdef entry[STRIP * BAND] turned
+    cdef Py_ssize_t i, j
+    for j in range(BAND):
+        for i in range(STRIP * <int> sizeof(entry) // 64):
+            prefetch(<const char*> (source + (BAND + j) * stride) + 64 * i)
+    for i in range(STRIP):
+        for j in range(BAND):
+            turned[i * BAND + j] = source[j * stride + i]
+    for i in range(STRIP):
+        memcpy(out + i * stride, turned + i * BAND, BAND * sizeof(entry))
+        prefetch(out + i * stride + 2 * BAND)
+
+
 cdef inline void mirror(
     entry* values, KernelCache cache, Py_ssize_t first, Py_ssize_t end
 ) noexcept nogil:
-    """Complete rows first..end-1 from the new rows below them, a square at a time, and pad them."""
+    """Complete rows first..end-1 from the new rows below them, and pad them."""
     cdef Py_ssize_t i, j, stride = cache.stride, size = cache.size
-    cdef Py_ssize_t start = max(cache.n_filled, first)
+    cdef Py_ssize_t start = max(cache.n_filled, first), stop
     while start < size:
-        for i in range(first, end):
-            for j in range(max(start, i + 1), min(start + STRIP, size)):
-                values[i * stride + j] = values[j * stride + i]
-        start += STRIP
+        stop = min(start - start % BAND + BAND, size)
+        if start >= end and stop - start == BAND:
+            transpose_band(values + start * stride + first, values + first * stride + start, stride)
+        else:
+            for i in range(first, end):
+                for j in range(max(start, i + 1), stop):
+                    values[i * stride + j] = values[j * stride + i]
+        start = stop
     for i in range(first, end):
         memset(values + i * stride + size, 0, (round_up(size, PADDING) - size) * sizeof(entry))
 

@@ -5,8 +5,8 @@
 # A row has one variable, or two adjacent ones (regression). Rows are numbered within the problem.
 # In LIBSVM's terms b = y * alpha and the gradient is -y * G, so the gap below is its stopping rule.
 
-from libc.math cimport INFINITY
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, uint64_t
+from libc.string cimport memcpy
 
 cdef enum:
     MAX_GROUPS = 2
@@ -38,6 +38,14 @@ cdef inline Py_ssize_t row_of(const Dual* dual, Py_ssize_t variable) noexcept no
     return variable >> (dual.copies - 1)
 
 
+cdef inline Py_ssize_t variable_at(
+    const Dual* dual, const Py_ssize_t* rows, Py_ssize_t position
+) noexcept nogil:
+    """Counts through the variables of the listed rows."""
+    cdef int shift = dual.copies - 1
+    return (rows[position >> shift] << shift) | (position & shift)
+
+
 cdef inline double gradient(const Dual* dual, Py_ssize_t variable) noexcept nogil:
     return dual.linear[variable] - dual.scores[row_of(dual, variable)]
 
@@ -57,9 +65,10 @@ cdef inline double coefficient(const Dual* dual, Py_ssize_t row) noexcept nogil:
 
 cdef inline double unless(bint allowed) noexcept nogil:
     """0 or infinity. Which way a variable may move is a coin toss, too dear to branch on."""
-    cdef double[2] penalties
-    penalties[0], penalties[1] = INFINITY, 0
-    return penalties[allowed]
+    cdef uint64_t bits = (<uint64_t> allowed - 1) & 0x7FF0000000000000ULL
+    cdef double penalty
+    memcpy(&penalty, &bits, sizeof(double))
+    return penalty
 
 
 cdef inline double urge(

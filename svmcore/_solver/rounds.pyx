@@ -15,6 +15,7 @@ cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
 cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
 cdef Py_ssize_t FAILED_CHECKS = tuning.FAILED_CHECKS
 cdef double UNBOUNDED_SCORE = tuning.UNBOUNDED_SCORE
+cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef bint TRACE = getattr(tuning, "TRACE", 0)
 from libc.stdio cimport printf
 from svmcore._runtime.monitor cimport seconds_now
@@ -41,7 +42,7 @@ cdef class Solver:
         self.cache.reset(kernel)
         self.active.reset(self.dual.n_rows)
         self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
-        self.verifier.worst_error = 0
+        self.verifier.reset(self.dual)
         return 0
 
     cdef Status solve(self, Dual* dual, Goal goal) except RAISED nogil:
@@ -52,6 +53,18 @@ cdef class Solver:
         self.use(self.first_kernel)
         while status == RUNNING:
             self.extremes = find_extremes(dual, self.active.rows, self.active.count)
+            if self.active.is_overdue(SCAN_CYCLES + self.kernel.cycles_per_sum(self.extremes.n_free)):
+                self.active.restore(dual, self.kernel, self.update)
+                if TRACE:
+                    printf("%.4f overdue -> %ld evals %.1fM\n", seconds_now() % 100, self.active.count, self.update.n_computed / 1e6)
+                continue
+            if self.verifier.is_due(self.kernel, self.extremes.gap, self.tolerance()):
+                self.verifier.refresh(
+                    dual, self.extremes, self.active, self.first_kernel, self.update, self.tolerance()
+                )
+                if TRACE:
+                    printf("%.4f refresh err %g evals %.1fM\n", seconds_now() % 100, self.verifier.errors[0], self.update.n_computed / 1e6)
+                continue
             if self.extremes.gap <= self.tolerance():
                 if self.active.n_batches:
                     self.active.restore(dual, self.kernel, self.update)
@@ -60,7 +73,7 @@ cdef class Solver:
                     continue
                 status = self.check()
                 if TRACE:
-                    printf("%.4f check gap %g err %g evals %.1fM\n", seconds_now() % 100, self.extremes.gap, self.verifier.worst_error, self.update.n_computed / 1e6)
+                    printf("%.4f check gap %g err %g evals %.1fM\n", seconds_now() % 100, self.extremes.gap, self.verifier.errors[1], self.update.n_computed / 1e6)
             if status == RUNNING:
                 status = self.obstacle()
             if status == RUNNING:
@@ -72,7 +85,7 @@ cdef class Solver:
         if status in (OUT_OF_STEPS, OUT_OF_TIME, STALLED):
             while self.active.n_batches:
                 self.active.restore(dual, self.kernel, self.update)
-            self.extremes = find_extremes(dual, NULL, dual.n_rows)
+            self.extremes = find_extremes(dual, self.active.rows, self.active.count)
             if self.check() == CONVERGED:
                 return CONVERGED
         return status
@@ -93,8 +106,8 @@ cdef class Solver:
             squares += coefficient(self.dual, row) ** 2
         cdef double drift = DBL_EPSILON * largest * (self.travel + sqrt(squares * self.dual.n_rows))
         if self.kernel.itemsize == 4 or drift > 1e-4 * self.tolerance():
-            self.verifier.verify(self.dual, self.extremes, self.first_kernel, self.update)
-            self.extremes = find_extremes(self.dual, NULL, self.dual.n_rows)
+            self.verifier.verify(self.dual, self.extremes, self.active, self.first_kernel, self.update)
+            self.extremes = find_extremes(self.dual, self.active.rows, self.active.count)
 
         if self.extremes.gap <= self.tolerance():
             # A gap below the rounding of the scores themselves would be luck.
@@ -146,6 +159,9 @@ cdef class Solver:
         self.update_outsiders()
         if TRACE:
             printf("%.4f gap %.4f active %ld free %ld W %ld steps %ld moved %ld | fill %.2f smo %.2f upd %.2f ms evals %.1fM+%.1fM\n", seconds_now() % 100, gap, self.active.count, self.extremes.n_free, self.cache.size, n_steps, self.subproblem.n_moved, 1e3*(t1-t0), 1e3*(t2-t1), 1e3*(seconds_now()-t2), self.update.n_computed/1e6, self.cache.n_computed/1e6)
+        self.active.cycles += self.cache.size * (2.0 * n_steps + self.subproblem.n_moved) + (
+            self.active.count - self.cache.size / self.dual.copies
+        ) * (SCAN_CYCLES + self.kernel.cycles_per_sum(self.subproblem.n_moved))
         self.n_steps += n_steps
         self.n_rounds += 1
         self.progress.gain_since += self.subproblem.gain

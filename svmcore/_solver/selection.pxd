@@ -6,7 +6,7 @@ cdef struct Candidate:
     Py_ssize_t item
 
 
-# The extremes of the gradient over the variables of `rows`, or of the first `count` rows if NULL.
+# The extremes of the gradient over the variables of `rows`.
 cdef Extremes find_extremes(const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil
 
 # Moves the `wanted` candidates with the largest keys to the front. Returns how many there are.
@@ -14,8 +14,10 @@ cdef Py_ssize_t keep_largest(Candidate* candidates, Py_ssize_t count, Py_ssize_t
 
 # Writes to `chosen` up to `each` variables of `rows` for each group and direction, those that gain
 # most by moving and at least `least_urge`, and returns their number. A variable that is `taken`
-# (at least 0 there) is passed over. `spare` holds 8 * `each` candidates.
+# (at least 0 there) is passed over. If `varied`, all strong violators get a like chance: the very
+# worst are outliers and neighbours of each other. `spare` holds 8 * `each` candidates.
 cdef Py_ssize_t select_violators(
     const Dual* dual, const Extremes* extremes, const Py_ssize_t* rows, Py_ssize_t count,
-    const int* taken, double least_urge, Py_ssize_t each, Candidate* spare, Py_ssize_t* chosen,
+    const int* taken, double least_urge, Py_ssize_t each, bint varied, Candidate* spare,
+    Py_ssize_t* chosen,
 ) noexcept nogil

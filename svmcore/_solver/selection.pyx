@@ -1,48 +1,43 @@
 """Finds the variables that violate the optimality conditions most."""
 
-from libc.math cimport INFINITY, NAN, fabs, isfinite
+from libc.math cimport INFINITY, NAN, isfinite
 from libc.stdint cimport uint64_t
 
-from svmcore._solver.dual cimport MAX_GROUPS, gradient, may_fall, may_rise, unless, urge
+from svmcore._solver.dual cimport MAX_GROUPS, gradient, may_fall, may_rise, unless, variable_at
+
+from svmcore import _tuning as tuning
+
+cdef double URGE_CEILING = tuning.URGE_CEILING
+cdef double URGE_NOISE = tuning.URGE_NOISE
 
 
 cdef Extremes find_extremes(
-    const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count
+    const Dual* problem, const Py_ssize_t* rows, Py_ssize_t count
 ) noexcept nogil:
+    cdef Dual dual = problem[0]  # A copy that the compiler can keep in registers.
     cdef Extremes found
-    cdef double[MAX_GROUPS] free_total
-    cdef Py_ssize_t[MAX_GROUPS] n_free
-    cdef Py_ssize_t i, row, v, group
-    cdef double g, total = 0
+    cdef Py_ssize_t i, v, group, rising, falling, n_free
+    cdef double g, highest, lowest, free_total
     cdef bint rises, falls
-    for group in range(MAX_GROUPS):
-        found.rising[group] = found.falling[group] = -1
-        found.highest[group], found.lowest[group] = -INFINITY, INFINITY
-        free_total[group], n_free[group] = 0, 0
-    for i in range(count):
-        row = i if rows == NULL else rows[i]
-        total += dual.scores[row]
-        for v in range(row * dual.copies, (row + 1) * dual.copies):
-            g, group = gradient(dual, v), dual.group[v]
-            rises, falls = may_rise(dual, v), may_fall(dual, v)
-            if g - unless(rises) > found.highest[group]:
-                found.highest[group], found.rising[group] = g, v
-            if g + unless(falls) < found.lowest[group]:
-                found.lowest[group], found.falling[group] = g, v
-            if rises & falls:
-                free_total[group] += g
-                n_free[group] += 1
-
     found.gap, found.n_free = 0, 0
     for group in range(dual.n_groups):
-        found.gap = max(found.gap, found.highest[group] - found.lowest[group])
-        found.n_free += n_free[group]
-        if n_free[group]:
-            found.offset[group] = free_total[group] / n_free[group]
-        else:
-            found.offset[group] = middle(found.highest[group], found.lowest[group])
-    if not isfinite(total):
-        found.gap = NAN
+        highest, lowest, rising, falling, free_total, n_free = -INFINITY, INFINITY, -1, -1, 0, 0
+        for i in range(count * dual.copies):
+            v = variable_at(&dual, rows, i)
+            g = gradient(&dual, v)
+            rises = may_rise(&dual, v) & (dual.group[v] == group)
+            falls = may_fall(&dual, v) & (dual.group[v] == group)
+            if g - unless(rises) > highest:
+                highest, rising = g, v
+            if g + unless(falls) < lowest:
+                lowest, falling = g, v
+            free_total += g * (rises & falls)  # Also NaN if any gradient is not finite.
+            n_free += rises & falls
+        found.highest[group], found.rising[group] = highest, rising
+        found.lowest[group], found.falling[group] = lowest, falling
+        found.offset[group] = free_total / n_free if n_free else middle(highest, lowest)
+        found.gap = max(found.gap, highest - lowest) if isfinite(free_total) else NAN
+        found.n_free += n_free
     return found
 
 
@@ -81,41 +76,40 @@ cdef Py_ssize_t keep_largest(
 
 
 cdef inline double scatter(Py_ssize_t variable) noexcept nogil:
-    """A fixed, evenly spread number in [0, 1), so that ties do not favour the top of a file."""
+    """A fixed, evenly spread number in [0, 1), to shuffle by."""
     return <long long> ((<uint64_t> variable * 0x9E3779B97F4A7C15ULL) >> 11) * 2.0 ** -53
 
 
 cdef Py_ssize_t select_violators(
-    const Dual* dual, const Extremes* extremes, const Py_ssize_t* rows, Py_ssize_t count,
-    const int* taken, double least_urge, Py_ssize_t each, Candidate* spare, Py_ssize_t* chosen,
+    const Dual* problem, const Extremes* extremes, const Py_ssize_t* rows, Py_ssize_t count,
+    const int* taken, double least_urge, Py_ssize_t each, bint varied, Candidate* spare,
+    Py_ssize_t* chosen,
 ) noexcept nogil:
     # A pile for each group and direction. When full it is cut to its better half, and the worst
-    # key kept turns most later candidates away at a glance.
+    # key kept turns later candidates away.
+    cdef Dual dual = problem[0]
     cdef Py_ssize_t[2 * MAX_GROUPS] sizes
     cdef double[2 * MAX_GROUPS] floors
-    cdef Py_ssize_t i, row, v, pile, n_chosen = 0
+    cdef Py_ssize_t i, v, pile, size, n_chosen = 0, salt = extremes.rising[0]
+    cdef double ceiling = URGE_CEILING * extremes.gap if varied else INFINITY
+    cdef double noise = URGE_NOISE if varied else 0
+    cdef double rise, fall, excess, key
     cdef Candidate* candidates
-    cdef double key
-    cdef bint falls
     for pile in range(2 * MAX_GROUPS):
-        sizes[pile], floors[pile] = 0, max(least_urge, -1e300)
-    for i in range(count):
-        row = i if rows == NULL else rows[i]
-        for v in range(row * dual.copies, (row + 1) * dual.copies):
-            key = urge(dual, extremes, v)
-            key += 1e-9 * scatter(v) * (fabs(key) + extremes.gap)
-            falls = (gradient(dual, v) < extremes.offset[dual.group[v]]) & may_fall(dual, v)
-            if key < 0:
-                falls = not may_rise(dual, v)
-            pile = 2 * dual.group[v] + falls
-            if not key >= floors[pile] or taken[v] >= 0:
-                continue
-            candidates = spare + 2 * each * pile
-            candidates[sizes[pile]] = Candidate(key, v)
-            sizes[pile] += 1
-            if sizes[pile] == 2 * each:
-                sizes[pile] = keep_largest(candidates, 2 * each, each)
-                floors[pile] = candidates[each - 1].key
+        sizes[pile], floors[pile] = 0, -INFINITY
+    for i in range(count * dual.copies):
+        v = variable_at(&dual, rows, i)
+        excess = gradient(&dual, v) - extremes.offset[dual.group[v]]
+        rise, fall = excess - unless(may_rise(&dual, v)), -excess - unless(may_fall(&dual, v))
+        pile = 2 * dual.group[v] + (fall > rise)
+        key = min(max(rise, fall), ceiling) * (1 + noise * scatter(v + salt))
+        candidates, size = spare + 2 * each * pile, sizes[pile]
+        candidates[size] = Candidate(key, v)
+        size += (key > floors[pile]) & (max(rise, fall) >= least_urge) & (taken[v] < 0)
+        if size == 2 * each:
+            size = keep_largest(candidates, size, each)
+            floors[pile] = candidates[each - 1].key
+        sizes[pile] = size
     for pile in range(2 * dual.n_groups):
         candidates = spare + 2 * each * pile
         for i in range(keep_largest(candidates, sizes[pile], each)):

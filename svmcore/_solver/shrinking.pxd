@@ -14,6 +14,7 @@ cdef struct Remembered:
 cdef struct Batch:
     Py_ssize_t end  # in `rows`; it starts where the next batch, or the active rows, end
     Py_ssize_t first_remembered
+    double cycles_then  # the solver's work when it left
 
 
 @cython.final
@@ -24,6 +25,7 @@ cdef class ActiveSet:
     cdef Py_ssize_t* rows
     cdef Py_ssize_t count
     cdef Py_ssize_t n_batches
+    cdef double cycles  # the work done so far, which the solver adds to
 
     cdef Arena arena
     cdef Buffer batches, remembered
@@ -36,5 +38,7 @@ cdef class ActiveSet:
     cdef int shrink(
         self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
     ) except -1 nogil
+    # Whether so much work has been done without the latest batch that it should be looked at again.
+    cdef bint is_overdue(self, double cycles_per_row) noexcept nogil
     # Makes the latest batch active again, with current scores.
     cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil

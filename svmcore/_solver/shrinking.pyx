@@ -8,15 +8,19 @@ from svmcore._solver.dual cimport coefficient, urge
 from svmcore import _tuning as tuning
 
 cdef double LEAST_SHRINK = tuning.LEAST_SHRINK
+cdef double RESTORE_PATIENCE = tuning.RESTORE_PATIENCE
+
+cdef enum:
+    GLANCE = 101  # rows looked at to see whether a full scan would pay
 
 
 cdef inline bint rests(
     const Dual* dual, const Extremes* extremes, double least_urge, const int* slots, Py_ssize_t row
 ) noexcept nogil:
-    cdef Py_ssize_t v
-    cdef bint resting = True
-    for v in range(row * dual.copies, (row + 1) * dual.copies):
-        resting &= (urge(dual, extremes, v) < least_urge) & (slots[v] < 0)
+    cdef Py_ssize_t v = row * dual.copies
+    cdef bint resting = (urge(dual, extremes, v) < least_urge) & (slots[v] < 0)
+    if dual.copies == 2:
+        resting &= (urge(dual, extremes, v + 1) < least_urge) & (slots[v + 1] < 0)
     return resting
 
 
@@ -31,23 +35,26 @@ cdef class ActiveSet:
         cdef Py_ssize_t row
         for row in range(n_rows):
             self.rows[row] = row
-        self.count, self.n_batches, self.n_remembered = n_rows, 0, 0
+        self.count, self.n_batches, self.n_remembered, self.cycles = n_rows, 0, 0, 0
 
     cdef int shrink(
         self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
     ) except -1 nogil:
-        cdef Py_ssize_t i, row, n_leaving = 0, n_staying = 0
+        cdef Py_ssize_t i, row, n_resting = 0, n_leaving = 0, n_staying = 0
+        for i in range(GLANCE):
+            row = self.rows[i * self.count // GLANCE]
+            n_resting += rests(dual, extremes, least_urge, slots, row)
+        if n_resting <= LEAST_SHRINK * GLANCE:
+            return 0
         for i in range(self.count):
             self.leaving[n_leaving] = self.rows[i]
             n_leaving += rests(dual, extremes, least_urge, slots, self.rows[i])
-        if n_leaving <= LEAST_SHRINK * self.count:
-            return 0
 
         cdef Batch* batches = <Batch*> self.batches.extend(self.n_batches + 1, sizeof(Batch))
         cdef Remembered* remembered = <Remembered*> self.remembered.extend(
             self.n_remembered + self.count - n_leaving + 1, sizeof(Remembered)
         ) + self.n_remembered
-        batches[self.n_batches] = Batch(self.count, self.n_remembered)
+        batches[self.n_batches] = Batch(self.count, self.n_remembered, self.cycles)
         self.leaving[n_leaving] = -1
         for i in range(self.count):
             row = self.rows[i]
@@ -60,6 +67,14 @@ cdef class ActiveSet:
         self.n_batches += 1
         self.n_remembered += n_staying
         return 0
+
+    cdef bint is_overdue(self, double cycles_per_row) noexcept nogil:
+        if self.n_batches == 0:
+            return False
+        cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]
+        return self.cycles - batch.cycles_then > (
+            RESTORE_PATIENCE * (batch.end - self.count) * cycles_per_row
+        )
 
     cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
         cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]

@@ -151,10 +151,16 @@ cdef State start(Block* block) noexcept nogil:
 
 
 cdef inline real move_pair(Block* block, State* state, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-    """Raise i and lower j by the best amount that their bounds allow, in the gradient's units."""
-    cdef double curvature = <double> state.diagonal[i] + state.diagonal[j] - 2 * row_at(block, i)[j]
+    """Raise i and lower j as far as their bounds allow. Returns the step in the gradient's units.
+
+    Rows that are alike have neighbours that will answer the move and call for more of it, so the
+    step goes past the pair's own optimum, as in successive over-relaxation.
+    """
+    cdef double diagonals = <double> state.diagonal[i] + state.diagonal[j]
+    cdef double curvature = diagonals - 2 * row_at(block, i)[j]
+    cdef double likeness = 1 - curvature / diagonals if 0 < curvature < diagonals else 0
     cdef double step = min(
-        (state.gradient[i] - state.gradient[j]) * state.unit
+        (1 + block.overshoot * likeness) * (state.gradient[i] - state.gradient[j]) * state.unit
         / max(curvature, <double> least_curvature(state.diagonal[i])),
         block.upper[i] - block.b[i],
         block.b[j] - block.lower[j],

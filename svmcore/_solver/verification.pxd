@@ -5,23 +5,42 @@ from svmcore._runtime.memory cimport Arena
 from svmcore._solver.dual cimport Dual, Extremes
 from svmcore._solver.scores cimport ScoreUpdate
 from svmcore._solver.selection cimport Candidate
+from svmcore._solver.shrinking cimport ActiveSet
 
 
 @cython.final
 cdef class Verifier:
-    cdef double worst_error  # seen in this problem, for each unit of roughness; the solver resets it
+    # Both `refresh` and `verify` take the kernel that knows each row's roughness, and use its
+    # exact twin if it has one.
+
+    # The worst error seen, for each unit of roughness: in scores never made exact, and in those
+    # made exact before, which have only the little that has moved since to answer for.
+    cdef double[2] errors
+    cdef bint refreshed
     cdef Arena arena
-    cdef int* checked  # variable -> 0 if its row's score is exact, else -1
-    cdef Py_ssize_t* rows
+    cdef char* was_exact  # for each row
+    cdef int* listed  # variable -> 0 if its row is exact or about to be, else -1
+    cdef Py_ssize_t* rows  # about to be made exact
+    cdef Py_ssize_t count
     cdef double* rounded
     cdef Candidate* candidates
 
-    # Makes exact every score that could decide the gap. All rows must be active.
-    # `kernel` is the one that knows each row's roughness.
-    cdef int verify(
-        self, Dual* dual, Extremes extremes, Kernel kernel, ScoreUpdate update
+    cdef void reset(self, const Dual* dual) noexcept nogil
+    cdef bint is_due(self, Kernel kernel, double gap, double tolerance) noexcept nogil
+    # Once, shortly before convergence: makes exact the scores in play whose error would show.
+    cdef int refresh(
+        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update,
+        double tolerance,
     ) except -1 nogil
-    cdef Py_ssize_t add_row(self, const Dual* dual, Py_ssize_t row, Py_ssize_t count) noexcept nogil
-    cdef Py_ssize_t list_doubtful(
-        self, const Dual* dual, const Extremes* extremes, Kernel kernel
-    ) noexcept nogil
+    # Makes exact every active score that could decide the gap.
+    cdef int verify(
+        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update
+    ) except -1 nogil
+
+    cdef int sample(
+        self, Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
+        ScoreUpdate update,
+    ) except -1 nogil
+    cdef void list_row(self, const Dual* dual, Py_ssize_t row) noexcept nogil
+    cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil
+    cdef double doubt(self, Kernel kernel, Py_ssize_t row) noexcept nogil

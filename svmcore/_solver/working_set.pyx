@@ -10,6 +10,7 @@ from svmcore import _tuning as tuning
 
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
+cdef double CROWDED_URGE = tuning.CROWDED_URGE
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
 cdef double KEPT_PER_CYCLE = tuning.KEPT_PER_CYCLE
@@ -41,9 +42,12 @@ cdef class WorkingSet:
         cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
         if dual.n_rows * dual.copies > capacity:
             wanted = min(wanted, max(capacity - extremes.n_free, RENEWED_SHARE * capacity) - 2 * n_piles)
+        cdef double entry_urge = least_urge
+        if extremes.n_free + wanted > capacity and capacity < dual.n_rows * dual.copies:
+            entry_urge = CROWDED_URGE * extremes.gap
         cdef Py_ssize_t i, v, count = select_violators(
-            dual, extremes, active.rows, active.count, self.cache.slots, least_urge,
-            max(1, <Py_ssize_t> min(wanted, capacity) // n_piles), self.candidates, self.newcomers,
+            dual, extremes, active.rows, active.count, self.cache.slots, entry_urge,
+            max(1, <Py_ssize_t> min(wanted, capacity) // n_piles), True, self.candidates, self.newcomers,
         )
         for i in range(dual.n_groups):
             count = with_variable(self.newcomers, count, extremes.rising[i], self.cache.slots)
