@@ -20,6 +20,15 @@ class Workload:
     estimator: str = "SVC"
     weighted: bool = False
 
+    @property
+    def runs_on_onedal(self) -> bool:
+        """For the rest, scikit-learn-intelex has no class or hands the fit to scikit-learn."""
+        return self.estimator != "OneClassSVM" and self.parameters.get("kernel") != "precomputed"
+
+    def settings(self) -> "Workload":
+        """Without the way to the data, so that it can be sent to another process."""
+        return replace(self, dataset="", prepare=dense)
+
     def load(self, folder: Path | None) -> Dataset:
         source = self.dataset
         return self.prepare(source() if callable(source) else datasets.load(source, folder))
