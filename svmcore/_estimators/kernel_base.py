@@ -28,6 +28,7 @@ from svmcore._training.diagnosis import shortfall
 from svmcore._training.evaluators import linear_weights
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import count_samples, resolve_gamma
+from svmcore._training.libsvm.prediction import FilePredictor
 from svmcore._training.model import KernelModel
 from svmcore._training.prediction import Predictor
 from svmcore._training.training import EarlierFit, Examples, train
@@ -53,6 +54,7 @@ class KernelEstimator(Estimator):
     random_state: int | np.random.RandomState | None = None
 
     _kernel: Any  # as fitted; see `fitted.kernel_choice`
+    _file_order: Integers | None = None  # of the classes, in a model that came from a LIBSVM file
 
     def _machine(self) -> Machine:
         raise NotImplementedError
@@ -99,6 +101,8 @@ class KernelEstimator(Estimator):
             return checked_samples(X)
         if kernel == "precomputed" and reset:
             refuse_sparse_kernel(X)
+        if self._file_order is not None and not reset:  # A file does not say how wide X must be.
+            return checked_features(Estimator(), X, team, reset=True)
         return checked_features(self, X, team, reset=reset)
 
     def _resolved_kernel(self, X: Any, weights: Floats, team: Team) -> Any:
@@ -134,6 +138,7 @@ class KernelEstimator(Estimator):
 
     def _set_model(self, model: KernelModel) -> None:
         vars(self).update(fitted.attributes_of(model), _prepared=[])
+        self.__dict__.pop("_file_order", None)
 
     def _predictor(self) -> Predictor:
         """Built on first use, and again if a fitted attribute has been replaced."""
@@ -143,7 +148,8 @@ class KernelEstimator(Estimator):
         for known_sources, predictor in attributes["_prepared"]:
             if all(map(is_, sources, known_sources)):
                 return predictor
-        predictor = Predictor(fitted.model_of(attributes))
+        model, order = fitted.model_of(attributes), self._file_order
+        predictor = Predictor(model) if order is None else FilePredictor(model, order)
         fitted.freeze(attributes)
         attributes["_prepared"][:] = [(sources, predictor)]
         return predictor
