@@ -38,10 +38,13 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
 
     decision_function_shape: str
     break_ties: bool
+    _one_class_fault = "Invalid input"
 
     def _examples(self, X: Any, y: Any, weights: Floats) -> Examples:
         self.classes_, labels = checked_labels(self, y, len(weights))
-        self.class_weight_ = class_weights(self.class_weight, self.classes_, labels, weights)
+        self.class_weight_ = class_weights(
+            self.class_weight, self.classes_, labels, weights, self._one_class_fault
+        )
         return labelled(X, weights * self.class_weight_[labels], labels, len(self.classes_))
 
     def _calibration(self) -> np.random.Generator | None:
@@ -202,6 +205,8 @@ class NuSVC(KernelClassifier):
     {classifier_attributes}
     {attributes}
     """
+
+    _one_class_fault = "specified nu is infeasible"
 
     def __init__(
         self,

@@ -131,7 +131,7 @@ class KernelEstimator(Estimator):
         computed, reused = report.kernel_counts.sum(axis=0).tolist()
         self.n_kernel_evaluations_ = computed
         self.cache_hit_rate_ = reused / max(computed + reused, 1)
-        warning = shortfall(report.statuses, report.gaps, self.tol)
+        warning = shortfall(report, self.tol)
         self.fit_status_ = int(warning is not None)
         if warning:
             warnings.warn(warning, ConvergenceWarning, stacklevel=5 + self._machine().classifies)

@@ -35,6 +35,7 @@ def class_weights(
     classes: NDArray[Any],
     labels: Integers,
     weights: Floats,
+    fault: str = "Invalid input",
 ) -> Floats:
     """The factor for each class. At least two classes are left with weight."""
     totals = np.bincount(labels, weights, len(classes))
@@ -44,9 +45,7 @@ def class_weights(
     elif class_weight == "balanced":
         np.divide(totals.sum() / np.count_nonzero(totals), totals, out=factors, where=totals > 0)
     if np.count_nonzero(totals * factors) < 2:
-        raise ValueError(
-            "Invalid input - all samples with positive weights belong to the same class."
-        )
+        raise ValueError(f"{fault} - all samples with positive weights belong to the same class.")
     return factors
 
 

@@ -31,7 +31,7 @@ cdef class CallbackKernel(Kernel):
         self.evaluate, self.n_rows, self.itemsize = evaluate, n_rows, 8
         self.cycles_per_value, self.runs_python = tuning.CALLBACK_VALUE_CYCLES, True
         # Unequal sides expose a function that is right only for one input paired with itself.
-        probe = np.arange(0, n_rows, -(-n_rows // 8))
+        probe = np.arange(0, n_rows, n_rows // 8 + 1)
         values = abs(evaluate(probe, probe[: max(1, len(probe) - 1)]))
         self.largest_value = values.max()
         self.typical_value = values.diagonal().mean() or self.largest_value

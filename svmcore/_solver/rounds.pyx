@@ -10,6 +10,9 @@ from svmcore._solver.selection cimport find_extremes
 from svmcore import _tuning as tuning
 
 cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
+cdef double WHOLE_REDUCTION = tuning.WHOLE_REDUCTION
+cdef double DEAR_REDUCTION = tuning.DEAR_REDUCTION
+cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
 cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
 cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
@@ -151,8 +154,14 @@ cdef class Solver:
             self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
         self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)
         t1 = seconds_now()
+        # Solving the block closely is worth it only as far as no outsider will upset the result.
+        cdef double reduction = ROUND_REDUCTION
+        if self.cache.size == self.dual.n_rows * self.dual.copies:
+            reduction = WHOLE_REDUCTION
+        elif self.kernel.cycles_per_value > DEAR_CYCLES:
+            reduction = DEAR_REDUCTION
         cdef Py_ssize_t n_steps = self.subproblem.solve(
-            self.dual, self.cache, max(ROUND_REDUCTION * gap, FINAL_REDUCTION * tolerance),
+            self.dual, self.cache, max(reduction * gap, FINAL_REDUCTION * tolerance),
             self.goal.max_steps - self.n_steps,
         )
         t2 = seconds_now()

@@ -13,7 +13,7 @@ from svmcore._solver.pivoting cimport pivot, pivot_cycles
 from svmcore import _tuning as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
-cdef Py_ssize_t PLAIN_SMO_ROWS = tuning.PLAIN_SMO_ROWS
+cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double PIVOT_PATIENCE = tuning.PIVOT_PATIENCE
 cdef Py_ssize_t STEPS_PER_VARIABLE = tuning.STEPS_PER_VARIABLE
 
@@ -48,7 +48,7 @@ cdef class Subproblem:
         self.routines = self.routines_by_precision[cache.itemsize == 8]
         block.size, block.n_groups = cache.size, dual.n_groups
         block.values, block.stride, block.itemsize = cache.values, cache.stride, cache.itemsize
-        block.overshoot = OVERSHOOT if dual.n_rows > PLAIN_SMO_ROWS else 0
+        block.overshoot = OVERSHOOT if dual.n_rows * dual.copies > WHOLE_PROBLEM else 0
         for slot in range(block.size):
             v = cache.variables[slot]
             block.b[slot], block.gradient[slot] = dual.b[v], gradient(dual, v)

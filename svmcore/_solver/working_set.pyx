@@ -8,12 +8,14 @@ from svmcore._solver.selection cimport keep_largest, select_violators
 
 from svmcore import _tuning as tuning
 
+cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
 cdef double CROWDED_URGE = tuning.CROWDED_URGE
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
 cdef double KEPT_PER_CYCLE = tuning.KEPT_PER_CYCLE
+cdef double IDLE_SHARE = tuning.IDLE_SHARE
 cdef double RENEWED_SHARE = tuning.RENEWED_SHARE
 
 
@@ -30,6 +32,12 @@ cdef class WorkingSet:
         self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
         Py_ssize_t round_number,
     ) except -1 nogil:
+        cdef Py_ssize_t i, v, count = dual.n_rows * dual.copies
+        if count <= min(WHOLE_PROBLEM, self.cache.capacity):
+            for v in range(self.cache.size, count):
+                self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
+            return self.cache.fill()
+
         # A round scans the active rows and moves the free variables against them whatever else it
         # does. The newcomers' block should cost a fixed share of that.
         cdef double value_cycles = self.cache.kernel.cycles_per_value
@@ -45,7 +53,7 @@ cdef class WorkingSet:
         cdef double entry_urge = least_urge
         if extremes.n_free + wanted > capacity and capacity < dual.n_rows * dual.copies:
             entry_urge = CROWDED_URGE * extremes.gap
-        cdef Py_ssize_t i, v, count = select_violators(
+        count = select_violators(
             dual, extremes, active.rows, active.count, self.cache.slots, entry_urge,
             max(1, <Py_ssize_t> min(wanted, capacity) // n_piles), True, self.candidates, self.newcomers,
         )
@@ -83,9 +91,6 @@ cdef class WorkingSet:
         for slot in range(n_kept, size):
             self.cache.dismiss(self.candidates[slot].item)
         return self.cache.evict()
-
-
-cdef double IDLE_SHARE = tuning.IDLE_SHARE
 
 
 cdef Py_ssize_t with_variable(

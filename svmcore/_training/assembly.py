@@ -16,6 +16,8 @@ from svmcore._training.model import KernelModel
 from svmcore._training.parts import class_pairs
 from svmcore._training.prediction import Predictor
 
+UNUSABLE = int(Status.OVERFLOWED), int(Status.UNBOUNDED)
+
 
 @dataclass(frozen=True)
 class Report:
@@ -35,6 +37,8 @@ class Assembly:
 
     def __init__(self, labels: Integers, live: Mask) -> None:
         self.labels, self.n_classes = labels, len(live)
+        self.is_usable = True
+        self.decision_values: Floats | None = None  # for each row, if asked of a single problem
         self.entries: list[tuple[Integers, Integers, Floats]] = []
         # A pair with a weightless class has no problem to solve: the other class always wins.
         lower, higher = class_pairs(self.n_classes)
@@ -51,9 +55,16 @@ class Assembly:
             sigmoids=self.intercepts[:, np.newaxis] * np.array([0.0, -30.0]),
         )
 
-    def add(self, solved: Solved) -> None:
-        parts, solutions, report, units = solved.parts, solved.solutions, self.report, solved.units
-        coefficients = solved.coefficients
+    def add(self, solved: Solved, *, keep_values: bool) -> None:
+        parts, solutions, report = solved.parts, solved.solutions, self.report
+        report.statuses[parts.pairs] = solutions.statuses
+        self.is_usable &= not any(status in solutions.statuses for status in UNUSABLE)
+        if not self.is_usable:
+            return
+        if keep_values:
+            self.decision_values = np.full(len(self.labels), np.nan)
+            self.decision_values[parts.rows] = solved.decision_values
+        coefficients, units = solved.coefficients, solved.units
         used = coefficients.nonzero()[0]
         self.entries.append((parts.opponents[used], parts.rows[used], coefficients[used]))
         self.intercepts[parts.pairs] = solved.intercepts
@@ -64,7 +75,6 @@ class Assembly:
         report.squared_norms[parts.pairs] = squared_norms
         report.gaps[parts.pairs] = solutions.gaps / units
         report.n_steps[parts.pairs] = solutions.n_steps
-        report.statuses[parts.pairs] = solutions.statuses
         report.kernel_counts[parts.pairs] = solutions.kernel_counts
 
     def model(self, choice: KernelChoice, X: Any, layout: Layout | None, team: Team) -> KernelModel:

@@ -40,7 +40,7 @@ def calibrate(
             whole.machine,
             parts,
             weights * (folds != numbers),
-            whole.as_start(len(numbers)),
+            whole.start_for_folds(len(numbers)),
             limits,
             team,
         )

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from svmcore._runtime.types import Floats, Integers
+from svmcore._runtime.types import Integers
 from svmcore._solver.rounds import Status
+from svmcore._training.assembly import Report
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import OVERFLOW_MESSAGE
 
-_RESUME = "Raise {0}, scale the features, or fit again with warm_start=True to go on."
+_RESUME = "Raise {0}, or fit again with warm_start=True to go on."
 _CAUSES = {
-    Status.OUT_OF_STEPS: "it reached max_iter. " + _RESUME.format("max_iter"),
-    Status.OUT_OF_TIME: "it reached max_time. " + _RESUME.format("max_time"),
+    Status.OUT_OF_STEPS: "it ran out of steps. " + _RESUME.format("max_iter"),
+    Status.OUT_OF_TIME: "it ran out of time. " + _RESUME.format("max_time"),
     Status.STALLED: (
         "it stopped making progress, because float64 cannot resolve that tolerance on this "
         "problem. The likely cause is unscaled features, a very large C or kernel values, or a "
@@ -35,13 +36,20 @@ def raise_if_unusable(statuses: Integers, machine: Machine) -> None:
         raise ValueError(f"C=inf has no solution: {cause}. Use a finite C.")
 
 
-def shortfall(statuses: Integers, gaps: Floats, tol: float) -> str | None:
+def shortfall(report: Report, tol: float) -> str | None:
+    statuses, gaps = report.statuses, report.gaps
     short = (statuses != Status.CONVERGED).nonzero()[0]
     if not len(short):
         return None
     worst = short[np.argmax(gaps[short])]
+    opening = "Solver terminated early."
+    if statuses[worst] == Status.OUT_OF_STEPS:  # Users filter warnings by scikit-learn's wording.
+        opening = (
+            f"Solver terminated early (max_iter={report.n_steps[worst]}).  Consider pre-processing "
+            "your data with StandardScaler or MinMaxScaler."
+        )
     which = f" on {len(short)} of {len(statuses)} class pairs" if len(statuses) > 1 else ""
     return (
-        f"The solver terminated early{which}, at a KKT gap of {gaps[worst]:.3g} for tol={tol:g}: "
+        f"{opening} It missed tol={tol:g}{which}, with a KKT gap of {gaps[worst]:.3g}: "
         f"{_CAUSES[Status(statuses[worst])]}"
     )

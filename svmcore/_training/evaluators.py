@@ -102,6 +102,7 @@ class FormulaEvaluator:
         self.model, self.formula, self.row_width = model, formula, 0
         self.layout = choose_layout(model.vectors, centred=formula.kind == "rbf")
         self.expansions: dict[int, Expansion] = {}
+        self._usual_error: float | None = None
 
     def exact(self, X: Features, team: Team) -> Floats:
         return self._expansion(8, team).evaluate(X, team)[0]
@@ -120,6 +121,13 @@ class FormulaEvaluator:
                 degree = formula.degree if formula.kind == "poly" else 1
                 sizes = self.mass * ((degree + 1) * reach**degree + (formula.kind == "sigmoid"))
         return sums, tuning.PREDICTION_ROUNDING * sizes + 1e-30
+
+    def usual_error(self, team: Team) -> float:
+        """What `rounded` reports for most rows like the support vectors."""
+        if self._usual_error is None:
+            sample = self.model.vectors[:: len(self.model.support) // 12 + 1]
+            self._usual_error = float(np.sort(self.rounded(sample, team)[1])[sample.shape[0] // 2])
+        return self._usual_error
 
     def _expansion(self, itemsize: int, team: Team) -> Expansion:
         if itemsize not in self.expansions:

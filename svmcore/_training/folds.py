@@ -28,7 +28,7 @@ class Solved:
 
     @property
     def intercepts(self) -> Floats:
-        return self.solutions.offsets.sum(axis=1) / (self.solutions.offsets.shape[1] * self.units)
+        return self.machine.offsets(self.problems, self.solutions) / self.units
 
     @property
     def coefficients(self) -> Floats:
@@ -40,13 +40,31 @@ class Solved:
         spread = self.parts.spread
         return self.solutions.scores / spread(self.units) + spread(self.intercepts)
 
-    def as_start(self, copies: int = 1, scale: float = 1.0) -> Start:
-        b, scores = self.solutions.b, self.solutions.scores
+    def start_for_folds(self, n_folds: int) -> Start:
+        solutions = self.solutions
         return Start(
-            np.tile(b * scale, (copies, 1)),
-            np.tile(self.solutions.coefficients * scale, copies),
-            np.tile(scores * scale, copies),
+            np.tile(solutions.b, (n_folds, 1)),
+            np.tile(solutions.coefficients, n_folds),
+            np.tile(solutions.scores, n_folds),
         )
+
+    def start_for(self, machine: Machine, problems: Problems) -> Start:
+        """For the same rows under another C: as it is, or scaled with C, whichever scores better.
+
+        Scaling keeps the variables at C there, and their scores scale with them for nothing.
+        """
+        b, scores, coefficients = self.solutions.b, self.solutions.scores, self.solutions.coefficients
+        ratio = machine.C / self.machine.C
+        if not 0 < ratio < np.inf or ratio == 1:
+            return Start(b, coefficients, scores)
+        linear = self.parts.sum(np.einsum("rc,rc->r", problems.linear, b))
+        quadratic = self.parts.sum(coefficients * scores)
+        from svmcore import _tuning
+        better = (ratio < 1) | (linear > (ratio + 1) / 2 * quadratic)
+        if _tuning.SCALE_RULE:
+            better = linear > _tuning.SCALE_RULE * quadratic
+        scales = self.parts.spread(np.where(better, ratio, 1.0))
+        return Start(b * scales[:, np.newaxis], coefficients * scales, scores * scales)
 
 
 def solve_folds(

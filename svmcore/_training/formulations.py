@@ -30,6 +30,10 @@ class Machine:
         """What each problem's solution is divided by to give the model."""
         return np.ones(len(solutions.gaps))
 
+    def offsets(self, problems: Problems, solutions: Solutions) -> Floats:
+        """Each problem's intercept, before that division."""
+        return solutions.offsets.sum(axis=1) / solutions.offsets.shape[1]
+
     def guess(self, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
         """The variables that come closest to giving a model's coefficients."""
         return np.clip(coefficients[:, np.newaxis], problems.lower, problems.upper)
@@ -124,6 +128,13 @@ class OneClass(Machine):
         totals = self.nu * parts.sum(weights)
         # Scores are in proportion to the total, so a fixed tolerance would swallow a small one.
         return _problems(parts, np.zeros(len(weights)), weights, totals, np.minimum(totals, 1))
+
+    def offsets(self, problems: Problems, solutions: Solutions) -> Floats:
+        # Any offset within the gap is optimal. This one puts the rows on the boundary just inside,
+        # where otherwise rounding would decide.
+        gradients = np.where((solutions.b < problems.upper)[:, 0], -solutions.scores, -np.inf)
+        highest = np.maximum.reduceat(gradients, problems.starts[:-1])
+        return np.maximum(highest * (1 + 1e-12 * np.sign(highest)), solutions.offsets[:, 0])
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,10 +21,8 @@ from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
 from svmcore._training.moments import pooled_variance
 
-OVERFLOW_MESSAGE = (
-    "The kernel values are not finite: they overflow float64. Scale the features, or lower gamma "
-    "or degree."
-)
+OVERFLOW_CAUSE = "values overflow float64. Scale the features, or lower gamma or degree."
+OVERFLOW_MESSAGE = f"The dual coefficients or intercepts are not finite: {OVERFLOW_CAUSE}"
 
 
 @dataclass(frozen=True)
@@ -53,61 +52,78 @@ def resolve_gamma(gamma: float | str, X: Features, weights: Floats, team: Team) 
         return float(gamma)
     variance = pooled_variance(Matrix(X), weights, team)
     if not math.isfinite(variance) or 0 < variance < 1e-300:
-        raise ValueError(
-            "gamma='scale' is not finite: the variance of X is beyond float64. Scale the features."
-        )
+        raise ValueError(OVERFLOW_MESSAGE)
     return 1 / (X.shape[1] * variance) if variance > 0 else 1.0
 
 
-def training_kernel(
-    choice: KernelChoice, X: Any, n_rows: int, largest_bound: float, centred: bool, team: Team
-) -> tuple[Kernel, Layout | None]:
-    """The kernel of X for coefficients up to `largest_bound`, and the layout of its rows.
+class TrainingKernels:
+    """The kernel of X, built when first needed in the precision that a fit calls for.
 
-    `centred` allows the linear kernel to be that of the rows minus the layout's centre.
+    Fits on several threads may share it. `centred` lets the linear kernel be that of the rows minus
+    the layout's centre. `passes` is about how often the fits would compute the whole matrix.
     """
-    if isinstance(choice, Callback):
-        function, take = choice.function, choice.take
-        return CallbackKernel(lambda a, b: function(take(X, a), take(X, b)), n_rows), None
-    if isinstance(choice, Precomputed):
-        rounded = PrecomputedKernel(X, 4)
-        small = _is_small(n_rows, 0)
-        return rounded.exact if small or not _suits_float32(rounded, largest_bound) else rounded, None
 
-    layout = choose_layout(X, centred=choice.kind == "rbf" or (choice.kind == "linear" and centred))
-    build = LinearKernel if choice.kind == "linear" else FeatureKernel
-    matrix = Matrix(X)
-    if not _is_small(n_rows, layout.work_per_value):
-        kernel = build(matrix, choice, layout, 4, team)
-        if _suits_float32(kernel, largest_bound) and kernel.far_share <= tuning.LARGEST_FAR_SHARE:
-            return kernel, layout
-        del kernel  # Its staged rows go before the float64 ones come.
-    kernel = build(matrix, choice, layout, 8, team)
-    if not kernel.largest_value < 1e300:
-        raise ValueError(OVERFLOW_MESSAGE)
-    return kernel, layout
+    def __init__(
+        self, choice: KernelChoice, X: Any, *, centred: bool, passes: float, cache_size: float
+    ) -> None:
+        self.choice, self.X, self.passes = choice, X, passes
+        self.cache_left = cache_size  # megabytes that no table of values has taken
+        self.layout: Layout | None = None
+        if isinstance(choice, Formula):
+            centred = choice.kind == "rbf" or (choice.kind == "linear" and centred)
+            self.layout = choose_layout(X, centred=centred)
+        self._built: dict[int, Kernel | None] = {}
+        self._lock = Lock()
 
+    def for_bound(self, largest_bound: float, team: Team) -> Kernel:
+        """The kernel for coefficients up to that size."""
+        with self._lock:
+            if 4 not in self._built:
+                self._built[4] = self._rounded(team)
+            kernel = self._built[4]
+            if kernel is None or kernel.typical_value * largest_bound > tuning.LARGEST_FLOAT32_TERM:
+                kernel = self._built[8] = self._built.get(8) or self._exact(team)
+            return kernel
 
-def _is_small(n_rows: int, work_per_value: float) -> bool:
-    return n_rows**2 * (work_per_value + tuning.FUNCTION_COST) <= tuning.SMALL_PROBLEM_WORK
+    def _rounded(self, team: Team) -> Kernel | None:
+        """The float32 kernel, unless the problem is too small to gain or too rough for it."""
+        work = tuning.FUNCTION_COST + (self.layout.work_per_value if self.layout else 0)
+        if isinstance(self.choice, Callback) or self.X.shape[0] ** 2 * work <= tuning.SMALL_PROBLEM_WORK:
+            return None
+        kernel = self._build(4, team)
+        in_range = 1e-12 < kernel.typical_value <= kernel.largest_value < 1e12
+        if in_range and kernel.far_share <= tuning.LARGEST_FAR_SHARE:
+            return self._tabulated(kernel, team)
+        return None
 
+    def _exact(self, team: Team) -> Kernel:
+        kernel = self._build(8, team)
+        if not kernel.largest_value < 1e300:
+            raise ValueError(OVERFLOW_MESSAGE)
+        return self._tabulated(kernel, team) if self._built[4] is None else kernel
 
-def _suits_float32(kernel: Kernel, largest_bound: float) -> bool:
-    return (
-        1e-12 < kernel.typical_value <= kernel.largest_value < 1e12
-        and kernel.typical_value * largest_bound <= tuning.LARGEST_FLOAT32_TERM
-    )
+    def _build(self, itemsize: int, team: Team) -> Kernel:
+        choice, X = self.choice, self.X
+        if isinstance(choice, Precomputed):
+            return PrecomputedKernel(X, itemsize)
+        if isinstance(choice, Callback):
+            function, take = choice.function, choice.take
+            return CallbackKernel(lambda a, b: function(take(X, a), take(X, b)), count_samples(X))
+        build = LinearKernel if choice.kind == "linear" else FeatureKernel
+        return build(Matrix(X), choice, self.layout, itemsize, team)
 
-
-def shared_among_problems(kernel: Kernel, cache_size: float, team: Team) -> tuple[Kernel, float]:
-    """For many problems on the same rows: dear values are computed once, if half the cache holds them.
-
-    Also returns the megabytes of cache that are left.
-    """
-    megabytes = kernel.n_rows**2 * kernel.itemsize / 2**20
-    if not kernel.runs_python or megabytes > cache_size / 2:
-        return kernel, cache_size
-    return PrecomputedKernel(kernel.tabulate(team), kernel.itemsize), cache_size - megabytes
+    def _tabulated(self, kernel: Kernel, team: Team) -> Kernel:
+        """Dear values are computed once for all the problems, if half the cache holds them."""
+        megabytes = kernel.n_rows**2 * kernel.itemsize / 2**20
+        saved = self.passes * (kernel.cycles_per_value - tuning.STORED_VALUE_CYCLES)
+        if (
+            saved < kernel.cycles_per_value / 2 + tuning.STORED_VALUE_CYCLES
+            or megabytes > self.cache_left / 2
+            or isinstance(kernel, LinearKernel)
+        ):
+            return kernel
+        self.cache_left -= megabytes
+        return PrecomputedKernel(kernel.tabulate(team), kernel.itemsize, stands_for=kernel)
 
 
 def centre_as_row(layout: Layout, n_features: int) -> Features:

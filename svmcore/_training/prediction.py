@@ -10,7 +10,7 @@ from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._training.evaluators import FormulaEvaluator, evaluator_for
-from svmcore._training.kernels import OVERFLOW_MESSAGE, Callback, count_samples
+from svmcore._training.kernels import OVERFLOW_CAUSE, Callback, count_samples
 from svmcore._training.model import KernelModel
 from svmcore._training.voting import vote
 
@@ -35,7 +35,11 @@ class Predictor:
 
         def block_values(block: Any) -> Floats:
             evaluator = self.evaluator
-            if not (tolerance and isinstance(evaluator, FormulaEvaluator) and X.dtype == np.float32):
+            if not (
+                isinstance(evaluator, FormulaEvaluator)
+                and X.dtype == np.float32
+                and evaluator.usual_error(team) < tolerance
+            ):
                 return self._exact(block, team)
             sums, errors = evaluator.rounded(block, team)
             values = sums + self.model.intercepts
@@ -72,7 +76,7 @@ class Predictor:
         values = self.evaluator.exact(block, team)
         values += self.model.intercepts
         if not np.isfinite(values).all():
-            raise ValueError(OVERFLOW_MESSAGE)
+            raise ValueError(f"The decision values are not finite: {OVERFLOW_CAUSE}")
         return values
 
     def _in_blocks(self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team) -> NDArray[Any]:

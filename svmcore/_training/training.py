@@ -1,10 +1,11 @@
 """The one path from data to a kernel model, for the estimators and the command line alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.problems import Limits, Start
@@ -14,7 +15,7 @@ from svmcore._training.calibration import N_FOLDS, calibrate, stratified_folds
 from svmcore._training.diagnosis import raise_if_unusable
 from svmcore._training.folds import Solved
 from svmcore._training.formulations import Machine
-from svmcore._training.kernels import KernelChoice, shared_among_problems, training_kernel
+from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import MAX_CLASSES, Parts, pair_parts, single_part
 
@@ -30,6 +31,10 @@ class Examples(NamedTuple):
 
     def class_totals(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.n_classes)
+
+    def n_problems(self) -> int:
+        n_live = int(np.count_nonzero(self.class_totals()))
+        return max(n_live * (n_live - 1) // 2, 1)
 
     def parts(self, machine: Machine, included: Mask) -> Iterable[Parts]:
         rows = included.nonzero()[0]
@@ -77,33 +82,59 @@ def train(
     calibration: np.random.Generator | None = None,
 ) -> tuple[KernelModel, Report]:
     """Fit a model. With `calibration`, which shuffles the folds, also fit sigmoids for it."""
-    X, weights, labels = examples.X, examples.weights, examples.labels
-    class_totals = examples.class_totals()
-    machine.check_feasible(class_totals)
-    n_live = np.count_nonzero(class_totals)
-    n_problems = max(n_live * (n_live - 1) // 2, 1) * (1 + N_FOLDS if calibration else 1)
-    team.monitor.n_problems += n_problems
-
-    kernel, layout = training_kernel(
-        choice, X, len(weights), machine.C * weights.max(), machine.sums_to_zero, team
+    n_solves = 1 + N_FOLDS if calibration else 1
+    team.monitor.n_problems += examples.n_problems() * n_solves
+    machine.check_feasible(examples.class_totals())
+    passes = tuning.PASSES_A_SOLVE * n_solves
+    if isinstance(choice, Callback) and examples.n_classes > 2:
+        passes += 1  # Their pairs take whole blocks, and so repeat each class's own.
+    kernels = TrainingKernels(
+        choice, examples.X, centred=machine.sums_to_zero, passes=passes, cache_size=limits.cache_size
     )
-    if n_problems > 1:
-        kernel, cache_left = shared_among_problems(kernel, limits.cache_size, team)
-        limits = limits._replace(cache_size=cache_left)
-    folds = stratified_folds(labels, weights, N_FOLDS, calibration) if calibration else None
+    [assembly] = train_path([machine], kernels, examples, limits, team, earlier, calibration)
+    layout = kernels.layout
+    del kernels  # Its staged rows go before the support vectors are copied.
+    raise_if_unusable(assembly.report.statuses, machine)
+    return assembly.model(choice, examples.X, layout, team), assembly.report
 
-    assembly = Assembly(labels, class_totals > 0)
-    for parts in examples.parts(machine, weights > 0):
-        problems = machine.problems(parts, weights[parts.rows], kernel.typical_value)
-        start = None
-        if earlier is not None:
-            guess = machine.guess(earlier.coefficients_of(parts, len(weights)), parts, problems)
-            start = Start(guess, *np.zeros((2, len(guess))))
-        solved = Solved(machine, parts, problems, solve(kernel, problems, start, limits, team))
-        raise_if_unusable(solved.solutions.statuses, machine)
-        assembly.add(solved)
-        if folds is not None:
-            sigmoids = calibrate(kernel, solved, weights, folds, limits, team)
-            assembly.report.sigmoids[parts.pairs] = sigmoids
-    del kernel  # Its staged rows go before the support vectors are copied.
-    return assembly.model(choice, X, layout, team), assembly.report
+
+def train_path(
+    machines: Sequence[Machine],
+    kernels: TrainingKernels,
+    examples: Examples,
+    limits: Limits,
+    team: Team,
+    earlier: EarlierFit | None = None,
+    calibration: np.random.Generator | None = None,
+    held_out: Mask | None = None,
+) -> list[Assembly]:
+    """Solve for each machine in turn, starting from the solution before it.
+
+    Rows marked `held_out` must be weightless. They are carried along, and so get decision values.
+    """
+    weights, labels = examples.weights, examples.labels
+    folds = stratified_folds(labels, weights, N_FOLDS, calibration) if calibration else None
+    live = examples.class_totals() > 0
+    assemblies = [Assembly(labels, live) for _ in machines]
+    included = weights > 0 if held_out is None else (weights > 0) | (held_out & live[labels])
+    for parts in examples.parts(machines[0], included):
+        previous = None
+        for machine, assembly in zip(machines, assemblies, strict=True):
+            kernel = kernels.for_bound(machine.C * weights.max(), team)
+            limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
+            problems = machine.problems(parts, weights[parts.rows], kernel.typical_value)
+            start = None
+            if previous is not None:
+                start = previous.start_for(machine, problems)
+            elif earlier is not None:
+                guess = machine.guess(earlier.coefficients_of(parts, len(weights)), parts, problems)
+                start = Start(guess, *np.zeros((2, len(guess))))
+            solved = Solved(machine, parts, problems, solve(kernel, problems, start, limits, team))
+            assembly.add(solved, keep_values=held_out is not None)
+            if not assembly.is_usable:
+                continue
+            previous = solved
+            if folds is not None:
+                sigmoids = calibrate(kernel, solved, weights, folds, limits, team)
+                assembly.report.sigmoids[parts.pairs] = sigmoids
+    return assemblies
