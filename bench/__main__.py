@@ -17,6 +17,7 @@ SUITES = {
     "small": "fits of 50 to 2,000 rows, and one row predicted",
     "threads": "one thread against all, on an idle machine and a busy one",
     "scale": "the largest data sets and unscaled ones, svmcore alone",
+    "files": "reading LIBSVM files, and the commands as whole processes",
 }
 
 
@@ -27,7 +28,12 @@ def main() -> None:
         epilog="suites:\n" + "\n".join(f"  {name:10}{about}" for name, about in SUITES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", metavar="workload", help="default: all of the suite's")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="workload",
+        help="a name, or your own LIBSVM file for the kernel and files suites (default: all)",
+    )
     parser.add_argument("--suite", choices=SUITES, default="kernel")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of .npz data sets")
     parser.add_argument("--quick", action="store_true", help="fewer rows, and each run once")
@@ -45,7 +51,7 @@ def main() -> None:
 
     print(f"{platform.machine()}, {os.cpu_count()} cores, svmcore {svmcore.__version__}")
     svmcore.show_config()
-    if options.data is None:
+    if options.data is None and not any(Path(name).is_file() for name in options.names):
         print("No --data: the data sets are seeded, generated problems of the same shapes.")
     import_module(f"bench.{suite}").run(options)
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from bench.contest import Contest, peers
 from bench.options import Options
+from bench.user_files import file_workloads
 from bench.workloads import WORKLOADS
 
 
 def run(options: Options) -> None:
-    workloads = options.chosen(WORKLOADS.values())
+    workloads = options.chosen([*WORKLOADS.values(), *file_workloads(options.names)])
     contest = Contest(options, peers(), predicts=True)
     contest.play(workloads)
     if options.chart:
