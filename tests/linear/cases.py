@@ -22,8 +22,8 @@ NEWTON_SOLVES = [name for name in OBJECTIVES if name != "crammer_singer"]
 # Under the L1 penalty, the second and third both mean steps on copied columns.
 SOLVERS = {
     "cholesky": {"NEWTON_AT_ONCE": math.inf},
-    "descent": {"MOST_GRAM_SIZE": 0, "DESCENT_SHARES": (math.inf, math.inf)},
-    "conjugate": {"MOST_GRAM_SIZE": 0, "DESCENT_SHARES": (0, 1e-9)},
+    "descent": {"MOST_GRAM_PASSES": 0, "DESCENT_SHARE": math.inf},
+    "conjugate": {"MOST_GRAM_PASSES": 0, "DESCENT_SHARE": 1e-9},
 }
 
 each_objective = pytest.mark.parametrize("objective", OBJECTIVES)

@@ -8,6 +8,7 @@ cimport cython
 from libc.math cimport INFINITY, fabs, pow
 
 from svmcore._runtime.memory cimport data_of
+from svmcore._solver.linear.shuffle cimport shuffle
 
 import numpy as np
 
@@ -88,12 +89,10 @@ cdef class Descent:
         return 0
 
     cdef int sweep(self) except -1 nogil:
-        cdef Py_ssize_t k, term, other, count = self.n_active
+        cdef Py_ssize_t k, term, count = self.n_active
         cdef Py_ssize_t* active = self.active
         cdef double next_poll = self.products
-        for k in range(1, count):
-            other = random_below(&self.random_state, k + 1)
-            active[k], active[other] = active[other], active[k]
+        shuffle(active, count, &self.random_state)
         self.n_active = 0
         for k in range(count):
             if self.products >= next_poll:
@@ -127,12 +126,6 @@ cdef class Descent:
             &self.design.layout, self.rows + term, 1, &factor,
             self.weights + model * self.design.size,
         )
-
-
-cdef inline Py_ssize_t random_below(uint64_t* state, Py_ssize_t limit) noexcept nogil:
-    """From the high bits of a linear congruential generator with Knuth's constants."""
-    state[0] = state[0] * 6364136223846793005ULL + 1442695040888963407ULL
-    return <Py_ssize_t> ((state[0] >> 12) * (1.0 / (1ULL << 52)) * limit)
 
 
 @cython.final

@@ -1,11 +1,14 @@
 """Newton steps under the L1 penalty: coordinate descent on the quadratic model of the loss."""
 
 from libc.math cimport copysign, fabs, sqrt
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
+from svmcore._runtime.matrix cimport Row, value_at
 from svmcore._runtime.memory cimport Buffer
 from svmcore._solver.linear.gram cimport Gram
 from svmcore._solver.linear.loops cimport Terms
+from svmcore._solver.linear.shuffle cimport shuffle
 from svmcore._solver.linear.steps cimport Stepper
 
 from svmcore._solver.linear import tuning
@@ -168,6 +171,7 @@ cdef class ColumnLassoStepper(LassoStepper):
     cdef Py_ssize_t* starts  # column j is entries[starts[j]:ends[j]]
     cdef Py_ssize_t* ends
     cdef double* scores  # the copied columns times the step so far
+    cdef uint64_t random_state  # always starts at 0
     cdef Py_ssize_t* row_columns
     cdef double* row_values
 
@@ -198,6 +202,23 @@ cdef class ColumnLassoStepper(LassoStepper):
         memset(self.scores, 0, terms.count * sizeof(double))
         return self.transpose(terms, sharpness, True)
 
+    cdef Py_ssize_t read_row(self, Py_ssize_t index) noexcept nogil:
+        """`Design.entries`, but of a dense row only the chosen columns."""
+        if self.design.matrix.is_sparse:
+            return self.design.entries(index, self.row_columns, self.row_values)
+        cdef Row row = self.design.matrix.row(index)
+        cdef Py_ssize_t j, k, count = 0
+        for k in range(self.n_visited):
+            j = self.row_columns[count] = self.order[k]
+            self.row_values[count] = value_at(&row, j) if j < row.count else self.design.layout.bias
+            count += self.row_values[count] != 0
+        return count
+
+    cdef bint accelerate(self, Py_ssize_t sweep) except -1 nogil:
+        """A fixed order would crawl where columns are alike."""
+        shuffle(self.order, self.n_visited, &self.random_state)
+        return False
+
     cdef int transpose(self, const Terms* terms, double sharpness, bint write) except -1 nogil:
         """Advance `ends` past each chosen column's entries, and with `write`, store them."""
         cdef Py_ssize_t k, i, j
@@ -208,7 +229,7 @@ cdef class ColumnLassoStepper(LassoStepper):
             if terms.curvature[k] == 0:
                 continue
             scale = sqrt(sharpness * terms.curvature[k])
-            for i in range(self.design.entries(terms.row[k], self.row_columns, self.row_values)):
+            for i in range(self.read_row(terms.row[k])):
                 j = self.row_columns[i]
                 if self.ends[j] < 0:
                     continue

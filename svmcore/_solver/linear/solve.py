@@ -28,9 +28,14 @@ class Plan:
         self, design: Design, form: Form, draw_seed: Callable[[], int], team: Team
     ) -> None:
         squared, l1, joint = form
+        matrix, size = design.matrix, design.size
         n_factors = tuning.FACTORS_IF_SMOOTH if squared and not l1 else tuning.FACTORS_OTHERWISE
         passes = _newton_passes(design, n_factors)
-        uses_gram = design.size <= tuning.MOST_GRAM_SIZE and passes < tuning.MOST_GRAM_PASSES
+        gram_fits = 2 * size**2 <= max(tuning.GRAM_VALUES, matrix.n_stored)
+        uses_gram = gram_fits and passes < tuning.MOST_GRAM_PASSES
+        if not uses_gram:
+            well_posed = squared and matrix.n_rows > size
+            passes = tuning.EASY_CONJUGATE_PASSES if well_posed else tuning.HARD_CONJUGATE_PASSES
         self.stepper: type[Stepper]
         if l1:
             self.stepper = GramLassoStepper if uses_gram else ColumnLassoStepper
@@ -38,17 +43,16 @@ class Plan:
             self.stepper = CholeskyStepper if uses_gram else ConjugateStepper
         # Methods that are cheap on easy data go first, unless the factors are cheap too.
         cheap_factors = uses_gram and passes < tuning.NEWTON_AT_ONCE
-        few_rows = design.matrix.n_rows < tuning.FEW_ROWS_PER_WEIGHT * design.size
-        self.columns_first = l1 and uses_gram and few_rows and not cheap_factors
+        small_columns = matrix.n_stored < tuning.COLUMNS_SHARE_OF_GRAM * size**2
+        self.columns_first = l1 and uses_gram and small_columns and not cheap_factors
         self.descends = joint or not (l1 or cheap_factors)
         if self.descends:
             self.norms, self.seed = design.squared_norms(team), draw_seed()
-            passes = min(passes if uses_gram else math.inf, tuning.CONJUGATE_PASSES)
-            self.descent_passes = [share * passes for share in tuning.DESCENT_SHARES]
+            allowed = tuning.DESCENT_SHARE * passes
+            self.descent_passes = min(tuning.TRIAL_SHARE * allowed, tuning.LONGEST_TRIAL), allowed
 
-        matrix = design.matrix
         room = max(tuning.WORKING_BYTES, tuning.WORKING_SHARE_OF_X * 8 * matrix.n_stored)
-        each = _BYTES_PER_ROW * matrix.n_rows + 16 * design.size * (design.size if uses_gram else 1)
+        each = _BYTES_PER_ROW * matrix.n_rows + 16 * size * (size if uses_gram else 1)
         self.at_once = max(1, int(room / each))
 
     def solve(self, problem: Problem, start: Solution | None, goal: Goal, team: Team) -> Solution:

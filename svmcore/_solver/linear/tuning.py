@@ -2,16 +2,19 @@
 
 # Choosing a solver. Costs are in passes over X.
 
-MOST_GRAM_SIZE = 2500  # weights; the Hessian and its factor then take 100 MB
+GRAM_VALUES = 12.5e6  # the Hessian and its factor may hold this many (100 MB), or as many as X
 MOST_GRAM_PASSES = 5000  # beyond this, conjugate gradients win even on ill-conditioned data
 FACTORS_IF_SMOOTH = 8  # the usual numbers of Cholesky factors in a fit
 FACTORS_OTHERWISE = 30
 NEWTON_AT_ONCE = 50  # coordinate descent needs about this many passes even on easy data
-CONJUGATE_PASSES = 2000  # a guess at Newton's cost on wide data that descent finds hard
-# Descent gets the first share of Newton's cost, and the second while it is on course to finish.
-DESCENT_SHARES = (0.1, 0.5)
-FEW_ROWS_PER_WEIGHT = 4  # with fewer, most L1 weights stay 0 and a full Hessian is wasted on them
-COLUMN_ITERATIONS = 15  # so L1 first gets these without one, which is enough on easy data
+# Newton's cost by conjugate gradients: low only for a smooth loss on more rows than weights.
+EASY_CONJUGATE_PASSES = 60
+HARD_CONJUGATE_PASSES = 10_000
+DESCENT_SHARE = 0.5  # of Newton's cost, which descent gets while it is on course to finish in that
+TRIAL_SHARE = 0.2  # of its allowance, which it gets in any case, since it leaves a good start
+LONGEST_TRIAL = 100
+COLUMNS_SHARE_OF_GRAM = 0.25  # if X is this much smaller than the Hessian, L1 first tries without
+COLUMN_ITERATIONS = 15  # for so many iterations, which is enough on easy data
 MOST_COMPRESSED_DENSITY = 0.15  # a CSR copy of such a dense X is a quarter of its size at most
 FEWEST_COMPRESSED_VALUES = 100_000  # below this, making the copy costs more than it saves
 
@@ -61,7 +64,7 @@ MOST_CANCELLATION = 1e8  # the Hessian is rebuilt once removing rows has cost th
 SPARSE_PRODUCT_COST = 10  # of a scattered multiply-add, against a dense vectorised one
 COLUMNS_PER_BAND = 160  # each band of the Hessian packs the rows again, so bands must be wide
 GRADIENT_SHARE = 0.1  # an iterative step ends with this share of its first residual
-DIAGONAL_SHARE = 0.01  # a full diagonal preconditioner does harm on sparse data
+DIAGONAL_SHARE = 0.1  # of the loss's diagonal in the preconditioner; all of it harms wide data
 MOST_CONJUGATE_STEPS = 500
 MOST_LASSO_SWEEPS = 200
 GRAM_LASSO_ACCURACY = 1e-3  # tighter than GRADIENT_SHARE, since these sweeps never touch X
