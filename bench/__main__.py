@@ -18,6 +18,7 @@ SUITES = {
     "threads": "one thread against all, on an idle machine and a busy one",
     "scale": "the largest data sets and unscaled ones, svmcore alone",
     "files": "reading LIBSVM files, and the commands as whole processes",
+    "linear": "LinearSVC and LinearSVR, against multi-core LIBLINEAR too",
 }
 
 
