@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 from sklearn import svm
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from bench import datasets, measure
@@ -86,6 +87,7 @@ def _run(
     X, y, _, _ = measure.read_back(path)
     module = svm if contender == MULTICORE else import_module(contender.module)
     model = getattr(module, workload.estimator)(**workload.parameters)
+    clone(model).fit(np.eye(2), [0, 1])  # The first fit of a process loads modules.
     before = measure.peak_megabytes()
     fit = _multicore_fit(model, X, y) if contender == MULTICORE else lambda: model.fit(X, y)
     with measure.time_limit(limit):

@@ -247,8 +247,12 @@ cdef class Newton:
         cdef Terms terms = self.whole.terms
         cdef Py_ssize_t* places = <Py_ssize_t*> self.places.reserve(terms.count, sizeof(Py_ssize_t))
         cdef double width = 1 / self.smoothing.sharpness, score, depth, distance
-        cdef Py_ssize_t k, count
+        cdef Py_ssize_t k, count = 0
         cdef int _
+        for k in range(terms.count):
+            count += terms.curvature[k] != 0
+        if count > LARGEST_NEAR_SHARE * terms.count:
+            return False
         for _ in range(NEAR_ATTEMPTS):
             count = 0
             for k in range(terms.count):
