@@ -78,6 +78,12 @@ def test_factors_agree_with_other_solvers(objective, n_rows, n_features, density
     assert reached[0] == pytest.approx(reached[1], rel=2e-6)
 
 
+def test_a_hinge_is_solved_to_a_tight_tolerance():
+    for seed in range(300):
+        X, y = problem("hinge", 38, 6, seed=seed)
+        assert make("hinge", C=10, tol=1e-10).fit(X, y).duality_gap_ <= 1e-10
+
+
 def test_one_exact_step_solves_least_squares():
     X, y = problem("squared", 400, 101)
     model = make("squared", epsilon=0, fit_intercept=False).fit(X, y)

@@ -40,7 +40,7 @@ cdef struct Smoothing:
 
 cdef struct Sums:
     double loss  # the true one
-    double smoothed_loss
+    double strain  # the sum of cost * (dual / cost - anchor)**2 / (2 * sharpness)
     double gap  # the terms' share of the duality gap
     double rise  # of the smoothed loss's slope, from the start of a step
     double curvature  # the derivative of that
@@ -69,7 +69,7 @@ cdef struct Loops:
         const double* factors, Py_ssize_t count,
     ) noexcept nogil
     # Updates `dual` and `curvature`, and writes the changes in `dual` from changes[0] on.
-    # Gives the two losses and the gap.
+    # Gives the loss, the strain and the gap.
     Sums (*assess)(
         const Terms* terms, Py_ssize_t first, Py_ssize_t last, Smoothing smoothing, double* changes
     ) noexcept nogil

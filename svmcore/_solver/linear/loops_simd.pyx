@@ -230,7 +230,7 @@ cdef inline Response respond(
 cdef Sums assess(
     const Terms* terms, Py_ssize_t first, Py_ssize_t last, Smoothing smoothing, double* changes
 ) noexcept nogil:
-    cdef vreal zero = splat(0), loss = zero, gap = zero, stray = zero
+    cdef vreal zero = splat(0), loss = zero, gap = zero, strain = zero
     cdef vreal score, cost, below, above, distance, dual, shift
     cdef Response response
     cdef Py_ssize_t k = first
@@ -247,14 +247,13 @@ cdef Sums assess(
                 response.dual, zero, below, if_greater(zero, response.dual, above, zero)
             ))
             shift = response.dual - fetch(terms.anchor + k)
-            stray += cost * shift * shift
+            strain += cost * shift * shift
         dual = cost * response.dual
         put(changes + k - first, dual - fetch(terms.dual + k))
         put(terms.dual + k, dual)
         put(terms.curvature + k, cost * response.curved)
         k += LANES
-    cdef double smoothed = lane_sum(loss - gap - splat(0.5 / smoothing.sharpness) * stray)
-    return Sums(lane_sum(loss), smoothed, lane_sum(gap), 0, 0)
+    return Sums(lane_sum(loss), 0.5 * lane_sum(strain) / smoothing.sharpness, lane_sum(gap), 0, 0)
 
 
 cdef Sums probe(

@@ -29,6 +29,7 @@ cdef double FIRST_SHARPNESS = tuning.FIRST_SHARPNESS
 cdef double SHARPENING = tuning.SHARPENING
 cdef double NEARLY_SOLVED = tuning.NEARLY_SOLVED
 cdef double ROUGHLY_SOLVED = tuning.ROUGHLY_SOLVED
+cdef double SETTLED = tuning.SETTLED
 cdef double FAST_GAIN = tuning.FAST_GAIN
 cdef int MOST_RECENTRINGS = tuning.MOST_RECENTRINGS
 cdef double FIRST_TRAVEL = tuning.FIRST_TRAVEL
@@ -50,7 +51,7 @@ def solve_by_newton(problem, Stepper stepper not None, start, goal):
     cdef double start_gap = start.gap
     with nogil:
         newton.begin(start_gap)
-        while not newton.stopping.is_due(newton.gap, newton.objective, newton.smoothed_objective):
+        while not newton.is_finished():
             newton.iterate()
     cdef Terms terms = newton.whole.terms
     anchors = np.empty(terms.count)
@@ -82,7 +83,8 @@ cdef class Newton:
     cdef double* saved_weights
     cdef double* saved_gradient
 
-    cdef double objective, smoothed_objective, gap
+    cdef double objective, gap
+    cdef double strain  # how far the duals have left their anchors
     cdef double smoothing_gap  # the part of the duality gap that only recentring removes
     cdef double recentred_gap  # what that was at the last recentring
     cdef int n_recentrings
@@ -145,12 +147,17 @@ cdef class Newton:
             total += terms.cost[k] * fabs(terms.score[k] - 0.5 * (terms.lower[k] + terms.upper[k]))
         return FIRST_SHARPNESS * self.total_cost / total if total > 1e-200 else FIRST_SHARPNESS
 
+    cdef bint is_finished(self) except -1 nogil:
+        cdef double smoothed_objective = self.objective - self.smoothing_gap - self.strain
+        return self.stopping.is_due(self.gap, self.objective, smoothed_objective)
+
     cdef int iterate(self) except -1 nogil:
         cdef double decrease = self.find_step(self.whole), reach = self.travel
         if (
             self.smoothing_gap > 0.5 * self.stopping.aim * self.stopping.scale(self.objective)
             and self.n_recentrings < MOST_RECENTRINGS
             and decrease < NEARLY_SOLVED * self.smoothing_gap
+            and decrease < SETTLED * self.strain
             and decrease < ROUGHLY_SOLVED * self.objective
         ):
             self.recentre()
@@ -208,7 +215,7 @@ cdef class Newton:
             self.refresh()
             return self.measure()
         self.drift = max(self.drift, ROUNDING * ROUNDING * residual)
-        self.gap, self.smoothed_objective = gap, penalty + sums.smoothed_loss
+        self.gap, self.strain = gap, sums.strain
         return 0
 
     cdef int recentre(self) except -1 nogil:
@@ -220,7 +227,7 @@ cdef class Newton:
             self.smoothing.sharpness *= SHARPENING
         self.recentred_gap = self.smoothing_gap
         self.n_recentrings += 1
-        self.stopping.least_merit = INFINITY  # It is another function from here on.
+        self.stopping.marked_merit = INFINITY  # It is another function from here on.
         return self.measure()
 
     cdef double find_step(self, TermSet terms) except? -1 nogil:

@@ -85,7 +85,7 @@ class Plan:
         """A rough solution on a sample of the rows, which spares the first and dearest steps."""
         step = tuning.SAMPLE_STEP
         count = len(problem.rows) // step
-        if count < max(tuning.FEWEST_SAMPLED, problem.design.size):
+        if count < max(tuning.FEWEST_SAMPLED, tuning.SAMPLED_PER_WEIGHT * problem.design.size):
             return Solution(np.zeros(problem.design.size))
         # One row of each run, at an offset that never repeats, since labels may come in a cycle.
         runs = np.arange(count)

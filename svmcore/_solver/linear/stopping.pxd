@@ -12,8 +12,9 @@ cdef class Stopping:
     cdef double gap  # the latest, relative
 
     cdef object weight_array, best_array
-    cdef double least_gap, least_merit
-    cdef Py_ssize_t idle  # iterations since either fell
+    cdef double least_gap
+    cdef double marked_gap, marked_merit  # where each last showed progress
+    cdef Py_ssize_t idle  # iterations since either did
 
     # What the gap is relative to.
     cdef double scale(self, double objective) noexcept nogil

@@ -17,7 +17,7 @@ cdef class Stopping:
         self.monitor, self.weight_array = monitor, weights
         self.tol, self.aim, self.max_iter, self.ceiling = goal
         self.first_iter = self.n_iter = n_iter
-        self.least_gap = self.least_merit = INFINITY
+        self.least_gap = self.marked_gap = self.marked_merit = INFINITY
 
     cdef double scale(self, double objective) noexcept nogil:
         return min(objective, self.ceiling)
@@ -31,19 +31,20 @@ cdef class Stopping:
             return True
 
         self.idle += 1
-        if self.gap < 0.9 * self.least_gap or merit + 1e-12 * fabs(merit) < self.least_merit:
-            self.idle = 0
+        if self.gap < 0.9 * self.marked_gap:
+            self.marked_gap, self.idle = self.gap, 0
+        if merit + 1e-12 * fabs(merit) < self.marked_merit:
+            self.marked_merit, self.idle = merit, 0
         if self.gap <= min(self.tol, self.least_gap):
             # Converged. Going on towards the aim may add half to the work, and must lose nothing.
             self.max_iter = min(self.max_iter, self.n_iter + self.n_iter // 2 + 2)
             with gil:
                 self.best_array = self.weight_array.copy()
         self.least_gap = min(self.gap, self.least_gap)
-        self.least_merit = min(merit, self.least_merit)
         # Even a late problem gets one iteration, so that each class has a model.
         return (
             self.n_iter >= self.max_iter
-            or self.idle > PATIENCE
+            or self.idle > PATIENCE + self.n_iter // 4
             or (self.n_iter > self.first_iter and self.monitor.out_of_time())
         )
 

@@ -28,7 +28,7 @@ FEWEST_SHARED_CYCLES = 1e5  # in a pass for every problem; less would not repay 
 LOOSEST_AIM = 0.5
 LARGE_PROBLEM = 1e6  # stored values
 LEAST_AIM = 1e-15  # rounding hides any smaller gap
-PATIENCE = 12  # iterations without progress; the gap often rises for several before it falls
+PATIENCE = 12  # iterations without progress, and more in a long fit; the gap often rises a while
 OUTLIER_SPREADS = 10  # targets further out than this do not loosen the stopping test
 
 # Starting Newton's method from a sample of the rows.
@@ -36,6 +36,7 @@ OUTLIER_SPREADS = 10  # targets further out than this do not loosen the stopping
 SAMPLE_STEP = 8  # all the samples together then cost a seventh of one pass per step
 SAMPLE_WEIGHT = 3  # less than the step: at full weight a sample overfits its rare features
 FEWEST_SAMPLED = 300
+SAMPLED_PER_WEIGHT = 3  # a smaller sample is separable, and so harder than the whole
 SAMPLE_GAP = 0.1  # solving a sample better brings it no nearer to the whole
 SAMPLED_START_GAP = 0.015  # a guess at such a start's gap, which sets the first sharpness
 
@@ -45,6 +46,7 @@ FIRST_SHARPNESS = 0.9  # below 1, every hinge is curved at w = 0: the first step
 SHARPENING = 3.0  # more would empty the curved pieces at each recentring
 NEARLY_SOLVED = 0.3  # recentre once a step promises less than this share of the smoothing's gap
 ROUGHLY_SOLVED = 0.01  # and this share of the objective, which is the less on separable data
+SETTLED = 1.0  # and of the strain; or else the step would move the duals more than they have moved
 FAST_GAIN = 30  # a recentring that gains this much needs no sharpening, which magnifies rounding
 MOST_RECENTRINGS = 50  # the sharpness has by then outrun float64
 FIRST_TRAVEL = 0.3  # how far the scores are expected to move from a given start, in margins
