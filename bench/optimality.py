@@ -74,7 +74,7 @@ def _gap(gradient: Any, b: Any, signed_bounds: Any) -> float:
 
 def optimality(model: Any, X: Any, y: Any, weights: Any = None) -> tuple[Any, Any]:
     """The gap and the objective of each class pair. `weights` include any class weights."""
-    X, name = X.astype(np.float64, copy=False), type(model).__name__
+    X, name = X.astype(np.result_type(X.dtype, np.float64), copy=False), type(model).__name__
     weights = np.ones(X.shape[0]) if weights is None else weights
     gaps, objectives = [], []
     for rows, signs, b in _problems(model, y, X.shape[0]):

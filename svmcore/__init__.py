@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 
 # Importing scikit-learn takes over a second, so the estimators load on first use.
 _ESTIMATORS = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM", "LinearSVC", "LinearSVR", "l1_min_c"]
+_ESTIMATORS += ["SVCCV", "SVRCV", "GridEdgeWarning"]
 _MODULES = ["io", "plot"]
 
 __all__ = ["show_config"]

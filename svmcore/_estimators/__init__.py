@@ -6,5 +6,19 @@ from svmcore._estimators.linear_classifier import LinearSVC
 from svmcore._estimators.linear_regressor import LinearSVR
 from svmcore._estimators.one_class import OneClassSVM
 from svmcore._estimators.regressors import SVR, NuSVR
+from svmcore._estimators.search import SVCCV, SVRCV
+from svmcore._estimators.search_results import GridEdgeWarning
 
-__all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM", "l1_min_c"]
+__all__ = [
+    "SVC",
+    "SVCCV",
+    "SVR",
+    "SVRCV",
+    "GridEdgeWarning",
+    "LinearSVC",
+    "LinearSVR",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "l1_min_c",
+]

@@ -23,11 +23,11 @@ from svmcore._training.training import Examples, labelled
 from svmcore._training.voting import one_against_rest
 
 
-def _calibrates(classifier: "KernelClassifier") -> bool:
+def _calibrates(classifier: Any) -> bool:
     return classifier.probability != "deprecated" and bool(classifier.probability)
 
 
-def _require_probability(classifier: "KernelClassifier") -> bool:
+def require_probability(classifier: Any) -> bool:
     if not _calibrates(classifier):
         raise AttributeError("predict_proba is not available when probability=False")
     return True
@@ -103,7 +103,7 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
             winners = self._winners(X)
         return self.classes_[winners]
 
-    @available_if(_require_probability)
+    @available_if(require_probability)
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class. Needs `probability=True` at `fit`.
 
@@ -125,7 +125,7 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
             X, lambda f: class_probabilities(f, self.probA_, self.probB_, len(self.classes_))
         )
 
-    @available_if(_require_probability)
+    @available_if(require_probability)
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of `predict_proba`.
 
@@ -149,6 +149,7 @@ class SVC(KernelClassifier):
     C : float, default=1.0
         The price of each margin violation. `numpy.inf` asks for a hard margin.
     {kernel_parameters}
+    {gamma}
     {classifier_parameters}
     {solver_parameters}
     {warm_start}
@@ -196,6 +197,7 @@ class NuSVC(KernelClassifier):
     nu : float, default=0.5
         At least the share of margin errors, and at most the share of support vectors.
     {kernel_parameters}
+    {gamma}
     {classifier_parameters}
     {solver_parameters}
     {warm_start}

@@ -12,11 +12,12 @@ kernel : {"linear", "poly", "rbf", "sigmoid", "precomputed"} or callable, defaul
     on rectangular blocks.
 degree : int, default=3
     Of the polynomial kernel.
-gamma : {"scale", "auto"} or float, default="scale"
-    The factor in "rbf", "poly" and "sigmoid". "scale" is 1 / (n_features * X.var()), with the
-    sample weights counted, and "auto" is 1 / n_features.
 coef0 : float, default=0.0
     The constant term in "poly" and "sigmoid".""",
+    "gamma": """\
+gamma : {"scale", "auto"} or float, default="scale"
+    The factor in "rbf", "poly" and "sigmoid". "scale" is 1 / (n_features * X.var()), with the
+    sample weights counted, and "auto" is 1 / n_features.""",
     "solver_parameters": """\
 tol : float, default=1e-3
     The KKT gap at which the fit stops.
@@ -46,6 +47,31 @@ break_ties : bool, default=False
     Whether tied votes go to the highest "ovr" score rather than to the first class.
 random_state : int or RandomState, default=None
     Shuffles the calibration folds. Nothing else is random.""",
+    "search_parameters": """\
+Cs : int or array-like, default=6
+    The values of C, or how many to take, a factor of 3 apart. Six run from 1/9 to 27.
+gammas : int or array-like, default=5
+    The values of gamma, or how many to take, a factor of 3 apart around what "scale" gives on
+    all the rows. Unused by kernels that have no gamma.
+cv : int, splitter or iterable of splits, default=None
+    As in `GridSearchCV`: five folds by default, stratified for classes.
+scoring : str or callable, default=None
+    As in `GridSearchCV`; by default the estimator's own `score`.
+refit : bool, default=True
+    Whether to fit the best point on all the rows, as prediction needs.
+transformer : transformer, default=None
+    Such as a scaler. It is fitted anew on each fold's training rows.
+error_score : float or "raise", default=nan
+    The score of a fit that fails.""",
+    "search_attributes": """\
+cv_results_ : dict of arrays
+    As in `GridSearchCV`.
+best_params_, best_score_, best_index_
+    The point with the highest mean score; the first among equals.
+best_estimator_ : estimator
+    Refitted at that point. With a transformer, a `Pipeline` of the two.
+n_splits_, scorer_, refit_time_, n_features_in_, feature_names_in_
+    As in `GridSearchCV`.""",
     "attributes": """\
 support_ : ndarray of shape (n_SV,)
     The training rows that are support vectors, grouped by class.

@@ -23,6 +23,7 @@ from svmcore._kernels.formula import Formula
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
 from svmcore._solver.problems import Limits
+from svmcore._solver.rounds import Status
 from svmcore._training.assembly import Report
 from svmcore._training.diagnosis import shortfall
 from svmcore._training.evaluators import linear_weights
@@ -80,6 +81,8 @@ class KernelEstimator(Estimator):
             self._calibration(),
         )
         self._adopt(model, report)
+        if warning := shortfall(report, self.tol):
+            warnings.warn(warning, ConvergenceWarning, stacklevel=4)
 
     def _checked_examples(
         self, team: Team, X: Any, y: Any, sample_weight: ArrayLike | None
@@ -131,10 +134,7 @@ class KernelEstimator(Estimator):
         computed, reused = report.kernel_counts.sum(axis=0).tolist()
         self.n_kernel_evaluations_ = computed
         self.cache_hit_rate_ = reused / max(computed + reused, 1)
-        warning = shortfall(report, self.tol)
-        self.fit_status_ = int(warning is not None)
-        if warning:
-            warnings.warn(warning, ConvergenceWarning, stacklevel=5 + self._machine().classifies)
+        self.fit_status_ = int((report.statuses != Status.CONVERGED).any())
 
     def _set_model(self, model: KernelModel) -> None:
         vars(self).update(fitted.attributes_of(model), _prepared=[])
@@ -143,16 +143,18 @@ class KernelEstimator(Estimator):
     def _predictor(self) -> Predictor:
         """Built on first use, and again if a fitted attribute has been replaced."""
         self._require_fitted()
-        attributes = vars(self)
-        sources = [attributes.get(name) for name in (*fitted.MODEL_ATTRIBUTES, "classes_")]
-        for known_sources, predictor in attributes["_prepared"]:
-            if all(map(is_, sources, known_sources)):
+        for sources, predictor in vars(self)["_prepared"]:
+            if all(map(is_, sources, self._model_sources())):
                 return predictor
-        model, order = fitted.model_of(attributes), self._file_order
-        predictor = Predictor(model) if order is None else FilePredictor(model, order)
-        fitted.freeze(attributes)
-        attributes["_prepared"][:] = [(sources, predictor)]
+        return self._use_predictor(Predictor(fitted.model_of(vars(self))))
+
+    def _use_predictor(self, predictor: Predictor) -> Predictor:
+        fitted.freeze(vars(self))
+        vars(self)["_prepared"][:] = [(self._model_sources(), predictor)]
         return predictor
+
+    def _model_sources(self) -> list[Any]:
+        return [vars(self).get(name) for name in (*fitted.MODEL_ATTRIBUTES, "classes_")]
 
     def _decision_values(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         predictor = self._predictor()

@@ -23,6 +23,7 @@ class OneClassSVM(OutlierMixin, KernelEstimator):
     nu : float, default=0.5
         At least the share of training rows outside, and at most the share of support vectors.
     {kernel_parameters}
+    {gamma}
     {solver_parameters}
     {warm_start}
 

@@ -46,6 +46,7 @@ class SVR(KernelRegressor):
     epsilon : float, default=0.1
         Half the width of the tube.
     {kernel_parameters}
+    {gamma}
     {solver_parameters}
     {warm_start}
 
@@ -89,6 +90,7 @@ class NuSVR(KernelRegressor):
     C : float, default=1.0
         The price of each unit of error outside the tube. It must be finite.
     {kernel_parameters}
+    {gamma}
     {solver_parameters}
     {warm_start}
 

@@ -15,7 +15,7 @@ cdef class Monitor:
 
     # Raises on Ctrl-C or once cancelled. Cheap: call it every few milliseconds from any thread.
     cdef int poll(self) except -1 nogil
-    cdef int check(self) except -1
+    cpdef int check(self) except -1
     cpdef bint out_of_time(self) noexcept nogil
 
 

@@ -53,7 +53,7 @@ cdef class Monitor:
                 self.check()
         return 0
 
-    cdef int check(self) except -1:
+    cpdef int check(self) except -1:
         if self.cancelled:
             raise Cancelled
         PyErr_CheckSignals()

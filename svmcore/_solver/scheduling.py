@@ -32,7 +32,7 @@ def solve(
     sizes = (problems.starts[1:] - problems.starts[:-1]) * problems.linear.shape[1]
     largest = int(sizes.max())
     budget = int(min(limits.cache_size * 2**20, 2**60))
-    share, at_once = _share_cache(budget, largest, n_problems)
+    share, at_once = share_cache(budget, largest, n_problems)
     runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
     solvers: dict[Team, Solver] = {}
 
@@ -46,7 +46,7 @@ def solve(
     return solutions
 
 
-def _share_cache(budget: int, largest: int, n_problems: int) -> tuple[int, int]:
+def share_cache(budget: int, largest: int, n_problems: int) -> tuple[int, int]:
     """The bytes that each problem may use, and how many may then run at once."""
     shares = min(n_problems, tuning.CACHE_SHARES)
     while shares > 1 and block_bytes(largest // tuning.ROWS_PER_CACHED_ROW, 4) > budget // shares:

@@ -59,10 +59,7 @@ class Solved:
             return Start(b, coefficients, scores)
         linear = self.parts.sum(np.einsum("rc,rc->r", problems.linear, b))
         quadratic = self.parts.sum(coefficients * scores)
-        from svmcore import _tuning
         better = (ratio < 1) | (linear > (ratio + 1) / 2 * quadratic)
-        if _tuning.SCALE_RULE:
-            better = linear > _tuning.SCALE_RULE * quadratic
         scales = self.parts.spread(np.where(better, ratio, 1.0))
         return Start(b * scales[:, np.newaxis], coefficients * scales, scores * scales)
 

@@ -1,6 +1,7 @@
 """Predicts in blocks of rows, so that little memory is needed beyond the output."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,25 @@ from numpy.typing import NDArray
 from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
-from svmcore._training.evaluators import FormulaEvaluator, evaluator_for
+from svmcore._training.evaluators import Evaluator, FormulaEvaluator, evaluator_for
 from svmcore._training.kernels import OVERFLOW_CAUSE, Callback, count_samples
 from svmcore._training.model import KernelModel
 from svmcore._training.voting import vote
 
 
 class Predictor:
-    """Holds whatever can be prepared once for a model. Threads may share it."""
+    """Holds whatever can be prepared once for a model. Threads may share it.
 
-    def __init__(self, model: KernelModel) -> None:
-        self.model, self.evaluator = model, evaluator_for(model)
+    `known` is some input and its decision values, which are then not computed again.
+    """
+
+    def __init__(self, model: KernelModel, known: tuple[Any, Floats | None] = (None, None)) -> None:
+        self.model = model
+        self.known_input, self.known_values = known
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return evaluator_for(self.model)
 
     def values(
         self,
@@ -32,6 +41,8 @@ class Predictor:
 
         Rows of float32 input are computed in float32 where the error is under `tolerance`.
         """
+        if X is self.known_input and self.known_values is not None:
+            return finish(self.known_values.copy())
 
         def block_values(block: Any) -> Floats:
             evaluator = self.evaluator
@@ -54,20 +65,22 @@ class Predictor:
         """Each row's class by vote. Without classes, 0 where the value is positive and else 1."""
         n_classes = max(self.model.n_classes, 2)
 
-        def exact_winners(block: Any) -> Integers:
-            values = self._exact(block, team)
+        def exact_winners(values: Floats) -> Integers:
             return vote(values, np.zeros(len(values)), n_classes)
+
+        if X is self.known_input and self.known_values is not None:
+            return exact_winners(self.known_values)
 
         def block_winners(block: Any) -> Integers:
             if not isinstance(self.evaluator, FormulaEvaluator) or (
                 block.shape[0] * self.model.vectors.size < tuning.SMALL_PREDICTION_WORK
             ):
-                return exact_winners(block)
+                return exact_winners(self._exact(block, team))
             sums, errors = self.evaluator.rounded(block, team)
             winners = vote(sums + self.model.intercepts, errors, n_classes)
             doubtful = ((winners < 0) | ~(errors < 1e20)).nonzero()[0]
             if len(doubtful):
-                winners[doubtful] = exact_winners(block[doubtful])
+                winners[doubtful] = exact_winners(self._exact(block[doubtful], team))
             return winners
 
         return self._in_blocks(X, block_winners, team)

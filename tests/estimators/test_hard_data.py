@@ -1,0 +1,149 @@
+"""Data that nobody cleaned ends converged, or with a clear error, or with a warning."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+from sklearn.exceptions import ConvergenceWarning
+
+from bench.optimality import optimality
+from svmcore import SVC, SVR, NuSVC
+from tests.support import KERNEL_ESTIMATORS, assert_optimal, build, clouds, scores
+
+each_estimator = pytest.mark.parametrize("name", KERNEL_ESTIMATORS)
+each_size = pytest.mark.parametrize("n_rows", [60, 700])
+
+
+def with_outlier(X):
+    return np.vstack([X[:1] * 1e12, X[1:]])
+
+
+def two_far_clusters(X):
+    return X + 1e9 * (np.arange(len(X)) % 3 == 0)[:, np.newaxis]
+
+
+ROUGH = {
+    "offset": lambda X: X + 1e8,
+    "scales": lambda X: X * [1, 1e9, 1e-3, 1],
+    "outlier": with_outlier,
+    "clusters": two_far_clusters,
+    "constant columns": lambda X: X * [1, 0, 0, 1] + [0, 5, 0, 0],
+}
+
+
+@each_estimator
+@each_size
+@pytest.mark.parametrize("roughen", ROUGH.values(), ids=ROUGH)
+def test_rbf_is_optimal_by_plain_differences(name, n_rows, roughen):
+    X, y = clouds(n_rows)
+    X = roughen(X)
+    model = build(name, gamma=0.5).fit(X, y)
+    K = np.exp(-0.5 * cdist(X, X, "sqeuclidean"))
+    expected = K[:, model.support_] @ model.dual_coef_[0] + model.intercept_
+    assert_allclose(scores(model, X), expected, atol=1e-6)
+    assert_optimal(model.set_params(kernel="precomputed"), K, y)
+
+
+@pytest.mark.parametrize("name", ["SVC", "NuSVC", "SVR", "NuSVR"])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("storage", [np.asarray, sp.csr_array])
+@each_size
+def test_an_offset_changes_nothing(name, kernel, storage, n_rows):
+    X, y = clouds(n_rows)
+    far = storage(X + 1e8)
+    near_model, far_model = (build(name, kernel=kernel, tol=1e-6).fit(rows, y) for rows in (X, far))
+    assert_allclose(scores(far_model, far), scores(near_model, X), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "NuSVR"])
+@each_size
+def test_unscaled_linear_problems_are_solved(name, n_rows):
+    X, y = clouds(n_rows)
+    X = X * [0.01, 3000, 1, 50]
+    assert_optimal(build(name, kernel="linear").fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "NuSVR", "OneClassSVM"])
+@pytest.mark.parametrize("gamma", [0, 1e-9, 1e6])
+@each_size
+def test_extreme_gamma(name, gamma, n_rows):
+    X, y = clouds(n_rows)
+    assert_optimal(build(name, gamma=gamma).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "NuSVR", "OneClassSVM"])
+@each_size
+def test_duplicate_rows_with_opposite_labels(name, n_rows):
+    X, y = clouds(n_rows)
+    X = X[::2].repeat(2, axis=0)
+    assert_optimal(build(name).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "NuSVR", "OneClassSVM"])
+@each_size
+def test_an_indefinite_kernel_reaches_a_kkt_point(name, n_rows):
+    X, y = clouds(n_rows)
+    assert_optimal(build(name, kernel="sigmoid", gamma=0.5, coef0=-1).fit(X, y), X, y)
+
+
+@each_size
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
+def test_a_hard_margin_between_overlapping_classes_is_refused(n_rows, kernel):
+    X, y = clouds(n_rows, 2, apart=0.5)
+    if kernel == "rbf" and n_rows < 100:  # It can separate a few distinct rows.
+        X[1] = X[0]
+    with pytest.raises(ValueError, match="not separable"):
+        SVC(C=np.inf, kernel=kernel).fit(X, y)
+
+
+def test_a_hard_tube_that_cannot_hold_the_targets_is_refused():
+    with pytest.raises(ValueError, match="within epsilon"):
+        SVR(C=np.inf, kernel="linear").fit(*clouds())
+
+
+@each_size
+def test_a_hard_margin_that_exists_is_found(n_rows):
+    X, y = clouds(n_rows, 6)
+    model = SVC(C=np.inf, gamma=1).fit(X, y)
+    assert_optimal(model, X, y)
+    assert (model.decision_function(X) * (2 * y - 1)).min() > 1 - 1e-3
+
+
+@each_size
+def test_a_collapsed_margin_is_a_warning(n_rows):
+    with pytest.warns(ConvergenceWarning, match="nu is too small"):
+        model = NuSVC(nu=0.1, kernel="linear").fit(*clouds(n_rows, apart=0.2))
+    assert model.fit_status_ == 1
+    assert np.isfinite(model.decision_function([[0] * 4])).all()
+
+
+@each_estimator
+@pytest.mark.parametrize(
+    ("parameters", "size"), [({"kernel": "poly", "degree": 400, "gamma": 10}, 1), ({}, 1e200), ({"kernel": "linear"}, 1e200)]
+)
+def test_overflow_is_an_error(name, parameters, size):
+    X, y = clouds()
+    with pytest.raises(ValueError, match="overflow"):
+        build(name, **parameters).fit(X * size, y)
+
+
+@each_estimator
+@each_size
+@pytest.mark.parametrize("roughen", ROUGH.values(), ids=ROUGH)
+@pytest.mark.parametrize("kernel", ["linear", "poly"])
+@pytest.mark.filterwarnings("always::sklearn.exceptions.ConvergenceWarning")
+def test_what_float64_cannot_solve_is_said_so(name, n_rows, roughen, kernel, recwarn):
+    X, y = clouds(n_rows)
+    X = roughen(X)
+    model = build(name, kernel=kernel, gamma=1).fit(X, y)
+    assert np.isfinite(scores(model, X)).all()
+    assert model.fit_status_ == len(recwarn)
+    if recwarn:
+        assert "with a KKT gap of" in str(recwarn[0].message)
+    else:  # The oracle is given digits enough to judge.
+        if kernel == "linear" and name != "OneClassSVM":
+            X = X - np.median(X, axis=0)
+        products = X.astype(np.longdouble) @ X.T.astype(np.longdouble)
+        K = products if kernel == "linear" else products**3
+        assert optimality(model.set_params(kernel="precomputed"), K, y)[0].max() <= 1.1e-3

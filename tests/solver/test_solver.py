@@ -1,0 +1,139 @@
+"""The solver on general problems, which no formulation need produce."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
+
+from bench.optimality import kernel_matrix
+from svmcore._kernels.precomputed import PrecomputedKernel
+from svmcore._runtime.team import Team
+from svmcore._solver.problems import Limits, Problems, Start
+from svmcore._solver.rounds import Status
+from svmcore._solver.scheduling import solve
+
+LIMITS = Limits(tol=1e-6, max_iter=-1, cache_size=200, shrinking=True)
+each_shape = pytest.mark.parametrize(("copies", "n_groups"), [(1, 1), (1, 2), (2, 1), (2, 2)])
+
+
+def gaussian(n_rows, gamma=0.5):
+    X = np.random.default_rng(0).normal(size=(n_rows, 3))
+    return kernel_matrix(X, X, "rbf", gamma)
+
+
+def random_problem(n_rows, copies=1, n_groups=1, width=1.0, seed=0):
+    rng, shape = np.random.default_rng(seed), (n_rows, copies)
+    lower, upper = -width * rng.random(shape), width * rng.random(shape)
+    lower[0] = upper[0] = 0
+    group = rng.integers(0, n_groups, shape, np.int8)
+    totals = np.bincount(group.ravel(), rng.uniform(lower, upper).ravel())[np.newaxis]
+    rows = np.array([0, n_rows]), np.arange(n_rows)
+    return Problems(*rows, rng.normal(size=shape), lower, upper, group, totals, np.ones(1), np.zeros(1))
+
+
+def solved(K, problem, itemsize=8, start=None, n_jobs=1, **limits):
+    with Team(n_jobs) as team:
+        return solve(PrecomputedKernel(K, itemsize), problem, start, LIMITS._replace(**limits), team)
+
+
+def objective(K, problem, b):
+    coefficients = b.reshape(problem.linear.shape).sum(axis=1)
+    return problem.linear.ravel() @ b.ravel() - coefficients @ K @ coefficients / 2
+
+
+def true_gap(K, problem, solution):
+    b = solution.b
+    assert ((problem.lower <= b) & (b <= problem.upper)).all()
+    assert_allclose(np.bincount(problem.group.ravel(), b.ravel()), problem.totals[0], atol=1e-8)
+    gradient = problem.linear - (K @ b.sum(axis=1))[:, np.newaxis]
+    return max(
+        gradient[ours & (b < problem.upper)].max() - gradient[ours & (b > problem.lower)].min()
+        for ours in (problem.group == group for group in np.unique(problem.group))
+    )
+
+
+def assert_solved(K, problem, solution, tol=LIMITS.tol):
+    assert solution.statuses[0] == Status.CONVERGED
+    gap = true_gap(K, problem, solution)
+    assert gap <= 1.01 * tol
+    assert solution.gaps[0] == pytest.approx(max(gap, 0), abs=0.01 * tol)
+
+
+@each_shape
+@pytest.mark.parametrize("seed", range(3))
+def test_agrees_with_a_general_qp_solver(copies, n_groups, seed):
+    K, problem = gaussian(14), random_problem(14, copies, n_groups, seed=seed)
+    membership = problem.group.ravel() == np.arange(n_groups)[:, np.newaxis]
+    reference = minimize(
+        lambda b: -objective(K, problem, b),
+        np.zeros(14 * copies),
+        method="SLSQP",
+        bounds=list(zip(problem.lower.ravel(), problem.upper.ravel(), strict=True)),
+        constraints={"type": "eq", "fun": lambda b: membership @ b - problem.totals[0]},
+        options={"ftol": 1e-12, "maxiter": 1000},
+    )
+    assert objective(K, problem, solved(K, problem).b) == pytest.approx(-reference.fun, abs=1e-6)
+
+
+@each_shape
+@pytest.mark.parametrize("itemsize", [4, 8])
+@pytest.mark.parametrize("limits", [{}, {"shrinking": False}, {"cache_size": 0.1}], ids=str)
+def test_rounds_reach_the_optimum(copies, n_groups, itemsize, limits):
+    K, problem = gaussian(701, gamma=3), random_problem(701, copies, n_groups)
+    solution = solved(K, problem, itemsize, **limits)
+    assert_solved(K, problem, solution)
+    assert_allclose(solution.scores, K @ solution.coefficients, atol=1e-4)
+
+
+def test_shrinking_saves_kernel_values():
+    K, problem = gaussian(3000), random_problem(3000)
+    with_it, without = (solved(K, problem, shrinking=on).kernel_counts[0, 0] for on in (True, False))
+    assert with_it < without
+
+
+@each_shape
+def test_pivoting_solves_what_smo_alone_would_crawl_through(copies, n_groups):
+    X = np.random.default_rng(0).normal(size=(300, 5)) * [1, 10, 100, 1000, 0.1]
+    K, problem = X @ X.T, random_problem(300, copies, n_groups)
+    solution = solved(K, problem, tol=1e-4, max_iter=200_000)
+    assert_solved(K, problem, solution, tol=1e-4)
+
+
+@pytest.mark.parametrize("width", [1e2, 1e4, 1e7])
+def test_the_gap_is_true_where_float32_is_far_too_coarse(width):
+    K, problem = gaussian(400, gamma=0.05), random_problem(400, width=width)
+    solution = solved(K, problem, itemsize=4, tol=1e-3)
+    assert solution.statuses[0] == Status.CONVERGED
+    b = solution.b.ravel()
+    gradient = problem.linear.ravel() - K @ b
+    gap = gradient[b < problem.upper.ravel()].max() - gradient[b > problem.lower.ravel()].min()
+    assert gap <= 1.01e-3
+
+
+def test_any_guess_leads_to_the_optimum_and_the_optimum_to_no_steps():
+    K, problem = gaussian(300), random_problem(300, 2, 2)
+    wild = Start(np.random.default_rng(5).normal(size=(300, 2)) * 9, np.zeros(300), np.zeros(300))
+    first = solved(K, problem, start=wild)
+    assert_solved(K, problem, first)
+    again = solved(K, problem, start=Start(first.b, first.coefficients, first.scores))
+    assert again.n_steps[0] == 0
+
+
+@pytest.mark.parametrize("max_iter", [0, 1, 50, 700])
+def test_a_step_limit_leaves_a_feasible_point_and_its_true_gap(max_iter):
+    K, problem = gaussian(900), random_problem(900)
+    solution = solved(K, problem, itemsize=4, max_iter=max_iter)
+    assert (solution.statuses[0], solution.n_steps[0]) == (Status.OUT_OF_STEPS, max_iter)
+    assert solution.gaps[0] == pytest.approx(true_gap(K, problem, solution), rel=1e-6)
+
+
+def test_a_tolerance_beyond_float64_stalls():
+    K, problem = gaussian(300), random_problem(300)
+    solution = solved(K, problem, itemsize=4, tol=1e-30)
+    assert solution.statuses[0] == Status.STALLED
+    assert true_gap(K, problem, solution) < 1e-10
+
+
+def test_the_solution_does_not_depend_on_the_thread_count():
+    K, problem = gaussian(3000, gamma=4), random_problem(3000)
+    assert_array_equal(solved(K, problem, 4, n_jobs=1).b, solved(K, problem, 4, n_jobs=3).b)
