@@ -70,6 +70,8 @@ best_params_, best_score_, best_index_
     The point with the highest mean score; the first among equals.
 best_estimator_ : estimator
     Refitted at that point. With a transformer, a `Pipeline` of the two.
+n_iter_ : ndarray or int
+    The solver steps of the refit.
 n_splits_, scorer_, refit_time_, n_features_in_, feature_names_in_
     As in `GridSearchCV`.""",
     "attributes": """\

@@ -123,7 +123,7 @@ class KernelEstimator(Estimator):
         if not (self.warm_start and self.__sklearn_is_fitted__()):
             return None
         model = self._predictor().model
-        return EarlierFit(model.support, model.coefficients)
+        return EarlierFit(model.support, model.coefficients, self._fitted_C)
 
     def _adopt(self, model: KernelModel, report: Report) -> None:
         self._set_model(model)
@@ -138,6 +138,7 @@ class KernelEstimator(Estimator):
 
     def _set_model(self, model: KernelModel) -> None:
         vars(self).update(fitted.attributes_of(model), _prepared=[])
+        self._fitted_C = float(self._machine().C)
         self.__dict__.pop("_file_order", None)
 
     def _predictor(self) -> Predictor:

@@ -133,6 +133,7 @@ class Search(Estimator):
             best._fit(team, features, y, None if sample_weight is None else weights)
             steps = [("transformer", transformer), ("svm", best)]
             self.best_estimator_ = best if transformer is None else Pipeline(steps)
+            self.n_iter_ = best.n_iter_
             self.refit_time_ = time.perf_counter() - started
 
     def _job(

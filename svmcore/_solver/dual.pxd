@@ -16,6 +16,7 @@ cdef struct Dual:
     Py_ssize_t n_rows
     int copies  # variables for each row: 1 or 2
     int n_groups
+    bint is_one_block  # set by the solver: small enough to take whole, with no selection or shrinking
     const Py_ssize_t* kernel_rows  # row -> its number in the kernel
     const double* linear
     const double* lower
@@ -83,7 +84,7 @@ cdef inline double moved_within(
     double value, double change, double lower, double upper
 ) noexcept nogil:
     """value + change, landing exactly on a bound that it passes or misses only by rounding."""
-    cdef double slack = 1e-13 * (abs(value) + abs(change))
+    cdef double slack = min(1e-12 * (upper - lower), 1e-9 * (abs(value) + abs(change)))
     if change > 0 and value + change >= upper - slack:
         return upper
     if change < 0 and value + change <= lower + slack:

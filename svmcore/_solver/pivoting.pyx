@@ -29,8 +29,6 @@ cdef struct Direction:
 
 
 cdef double pivot_cycles(Py_ssize_t block_size, Py_ssize_t n_free) noexcept nogil:
-    if n_free > MAX_BASIS:
-        return INFINITY
     return block_size * (6 + 0.3 * n_free) + 0.8 * n_free * n_free + 300
 
 
@@ -129,7 +127,7 @@ cdef Py_ssize_t advance(Block* block, const Direction* direction) noexcept nogil
 
 cdef Py_ssize_t pivot(
     Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,
-    Buffer room, Monitor monitor,
+    Buffer room, Monitor monitor, Py_ssize_t* basis_size,
 ) except -1 nogil:
     cdef Basis basis
     cdef Direction direction
@@ -171,4 +169,5 @@ cdef Py_ssize_t pivot(
                 continue  # The same variable moves on, with the smaller basis.
             basis.reference[block.group[entering]] = entering
         entering = -1
+    basis_size[0] = basis.size
     return n_steps

@@ -13,6 +13,7 @@ cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
 cdef double WHOLE_REDUCTION = tuning.WHOLE_REDUCTION
 cdef double DEAR_REDUCTION = tuning.DEAR_REDUCTION
 cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
+cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
 cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
 cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
@@ -43,9 +44,13 @@ cdef class Solver:
             with gil:
                 self.kernel = kernel
         self.cache.reset(kernel)
+        self.dual.is_one_block = (
+            self.dual.n_rows * self.dual.copies <= min(WHOLE_PROBLEM, self.cache.capacity)
+        )
         self.active.reset(self.dual.n_rows)
         self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
         self.verifier.reset(self.dual)
+        self.subproblem.reset(self.dual)
         return 0
 
     cdef Status solve(self, Dual* dual, Goal goal) except RAISED nogil:
@@ -150,7 +155,7 @@ cdef class Solver:
         cdef double least_urge = -SHRINK_DISTANCE * gap - tolerance
         cdef double t0 = seconds_now(), t1, t2
         self.team.monitor.gap = gap * self.goal.tolerance / tolerance
-        if self.goal.shrinking:
+        if self.goal.shrinking and not self.dual.is_one_block:
             self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
         self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)
         t1 = seconds_now()

@@ -34,13 +34,14 @@ cdef void make_feasible(Dual* dual, const double* totals) noexcept nogil:
         missing, mass = totals[group], fabs(totals[group])
         for v in range(count):
             if dual.group[v] == group:
-                dual.b[v] = min(max(dual.b[v], dual.lower[v]), dual.upper[v])
+                before = min(max(dual.b[v], dual.lower[v]), dual.upper[v])
+                dual.b[v] = moved_within(0, before, dual.lower[v], dual.upper[v])
                 missing -= dual.b[v]
                 mass += fabs(dual.b[v])
         v = 0
         for sweep in range(N_PASSES):
             for i in range(count):
-                if fabs(missing) <= 1e-14 * mass:
+                if fabs(missing) <= 1e-13 * mass:
                     break
                 if dual.group[v] == group and takes_part(dual, v, sweep):
                     before = dual.b[v]

@@ -16,6 +16,8 @@ cdef class Subproblem:
     cdef double gain
 
     cdef Block block
+    cdef double smo_cycles  # spent since a block was last solved
+    cdef Py_ssize_t last_basis
     cdef const BlockRoutines* routines
     cdef const BlockRoutines* routines_by_precision[2]
     cdef double* effects
@@ -23,6 +25,7 @@ cdef class Subproblem:
     cdef Arena arena
     cdef Buffer pivot_room
 
+    cdef void reset(self, const Dual* dual) noexcept nogil
     # Optimises the cache's variables, at most `max_steps` steps, and returns the steps taken.
     # Updates their `b` and their rows' scores, but no other row's.
     cdef Py_ssize_t solve(
@@ -31,5 +34,6 @@ cdef class Subproblem:
     cdef Py_ssize_t optimise(
         self, const Dual* dual, KernelCache cache, double tolerance, Py_ssize_t max_steps
     ) except -1 nogil
+    cdef Py_ssize_t pivot(self, double tolerance, Py_ssize_t max_steps) except -1 nogil
     cdef void list_moves(self, const Dual* dual, KernelCache cache) noexcept nogil
     cdef int write_back(self, Dual* dual, KernelCache cache) except -1 nogil

@@ -13,7 +13,7 @@ from svmcore._solver.pivoting cimport pivot, pivot_cycles
 from svmcore import _tuning as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
-cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
+cdef Py_ssize_t EXACT_FINISH_FREE = tuning.EXACT_FINISH_FREE
 cdef double PIVOT_PATIENCE = tuning.PIVOT_PATIENCE
 cdef Py_ssize_t STEPS_PER_VARIABLE = tuning.STEPS_PER_VARIABLE
 
@@ -40,6 +40,9 @@ cdef class Subproblem:
         self.changes = <double*> self.arena.take(capacity, sizeof(double))
         self.effects = <double*> self.arena.take(capacity, sizeof(double))
 
+    cdef void reset(self, const Dual* dual) noexcept nogil:
+        self.smo_cycles, self.last_basis = 0, dual.n_rows
+
     cdef Py_ssize_t solve(
         self, Dual* dual, KernelCache cache, double tolerance, Py_ssize_t max_steps
     ) except -1 nogil:
@@ -48,7 +51,7 @@ cdef class Subproblem:
         self.routines = self.routines_by_precision[cache.itemsize == 8]
         block.size, block.n_groups = cache.size, dual.n_groups
         block.values, block.stride, block.itemsize = cache.values, cache.stride, cache.itemsize
-        block.overshoot = OVERSHOOT if dual.n_rows * dual.copies > WHOLE_PROBLEM else 0
+        block.overshoot = 0 if dual.is_one_block else OVERSHOOT
         for slot in range(block.size):
             v = cache.variables[slot]
             block.b[slot], block.gradient[slot] = dual.b[v], gradient(dual, v)
@@ -68,26 +71,35 @@ cdef class Subproblem:
         cdef Block* block = &self.block
         cdef Py_ssize_t slot, allowed, taken, n_free, n_steps = 0
         cdef Py_ssize_t slice_steps = min(2 * (block.size + PADDING), SLICE_WORK // block.size)
-        cdef double spent = 0
         while n_steps < max_steps:
             allowed = min(slice_steps, max_steps - n_steps)
             taken = self.routines.smo(block, tolerance, allowed)
             n_steps += taken
             self.team.monitor.poll()
-            if taken < allowed or self.team.monitor.out_of_time():
-                break
-            spent += taken * (block.size + 150.0)
-            self.list_moves(dual, cache)
             n_free = 0
             for slot in range(block.size):
                 n_free += (block.b[slot] > block.lower[slot]) & (block.b[slot] < block.upper[slot])
-            if spent > PIVOT_PATIENCE * self.n_moved * pivot_cycles(block.size, n_free):
-                n_steps += pivot(
-                    block, self.routines, tolerance, max_steps - n_steps, self.pivot_room,
-                    self.team.monitor,
-                )
-                spent = 0
+            if taken < allowed and dual.is_one_block and n_free <= EXACT_FINISH_FREE:
+                n_steps += self.pivot(1e-6 * tolerance, min(2 * n_free, max_steps - n_steps))
+            if taken < allowed:
+                self.smo_cycles = 0
+            if taken < allowed or self.team.monitor.out_of_time():
+                break
+            self.smo_cycles += taken * (block.size + 150.0)
+            self.list_moves(dual, cache)
+            # SMO leaves more variables free than the kernel's rank, so trust the last basis more.
+            if self.smo_cycles > PIVOT_PATIENCE * self.n_moved * pivot_cycles(
+                block.size, min(n_free, 2 * self.last_basis + 16)
+            ):
+                n_steps += self.pivot(tolerance, max_steps - n_steps)
+                self.smo_cycles = 0
         return n_steps
+
+    cdef Py_ssize_t pivot(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
+        return pivot(
+            &self.block, self.routines, tolerance, max_steps, self.pivot_room, self.team.monitor,
+            &self.last_basis,
+        )
 
     cdef void list_moves(self, const Dual* dual, KernelCache cache) noexcept nogil:
         cdef Py_ssize_t slot

@@ -8,7 +8,6 @@ from svmcore._solver.selection cimport keep_largest, select_violators
 
 from svmcore import _tuning as tuning
 
-cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
 cdef double CROWDED_URGE = tuning.CROWDED_URGE
@@ -33,7 +32,7 @@ cdef class WorkingSet:
         Py_ssize_t round_number,
     ) except -1 nogil:
         cdef Py_ssize_t i, v, count = dual.n_rows * dual.copies
-        if count <= min(WHOLE_PROBLEM, self.cache.capacity):
+        if dual.is_one_block:
             for v in range(self.cache.size, count):
                 self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
             return self.cache.fill()

@@ -15,6 +15,7 @@ from svmcore._training.kernels import Callback, KernelChoice, Precomputed, centr
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import class_pairs
 from svmcore._training.prediction import Predictor
+from svmcore._training.probabilities import CERTAIN
 
 UNUSABLE = int(Status.OVERFLOWED), int(Status.UNBOUNDED)
 
@@ -52,7 +53,7 @@ class Assembly:
             n_steps=np.zeros(n_pairs, np.intp),
             statuses=np.full(n_pairs, int(Status.CONVERGED)),
             kernel_counts=np.zeros((n_pairs, 2), np.intp),
-            sigmoids=self.intercepts[:, np.newaxis] * np.array([0.0, -30.0]),
+            sigmoids=self.intercepts[:, np.newaxis] * np.array([0.0, -CERTAIN]),
         )
 
     def add(self, solved: Solved, *, keep_values: bool) -> None:

@@ -48,20 +48,29 @@ class Solved:
             np.tile(solutions.scores, n_folds),
         )
 
-    def start_for(self, machine: Machine, problems: Problems) -> Start:
-        """For the same rows under another C: as it is, or scaled with C, whichever scores better.
+    def start_for(self, machine: Machine, parts: Parts, problems: Problems) -> Start:
+        """For the same rows under other parameters. The scores scale along for nothing."""
+        solutions = self.solutions
+        scales = scales_for(machine.C / self.machine.C, solutions.coefficients, parts, problems)
+        return Start(
+            solutions.b * scales[:, np.newaxis],
+            solutions.coefficients * scales,
+            solutions.scores * scales,
+        )
 
-        Scaling keeps the variables at C there, and their scores scale with them for nothing.
-        """
-        b, scores, coefficients = self.solutions.b, self.solutions.scores, self.solutions.coefficients
-        ratio = machine.C / self.machine.C
-        if not 0 < ratio < np.inf or ratio == 1:
-            return Start(b, coefficients, scores)
-        linear = self.parts.sum(np.einsum("rc,rc->r", problems.linear, b))
-        quadratic = self.parts.sum(coefficients * scores)
-        better = (ratio < 1) | (linear > (ratio + 1) / 2 * quadratic)
-        scales = self.parts.spread(np.where(better, ratio, 1.0))
-        return Start(b * scales[:, np.newaxis], coefficients * scales, scores * scales)
+
+def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
+    """For each row, what to multiply a solution by when C changes by `ratio`.
+
+    Coefficients at C should follow it, and free ones hardly change. Scaling just some would upset
+    the gradient more than either, so each problem goes with the larger mass.
+    """
+    if not 0 < ratio < np.inf or ratio == 1:
+        return np.ones(len(coefficients))
+    masses, widths = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
+    at_bound = masses * ratio >= widths * (1 - 1e-9)
+    follows = (ratio < 1) | (parts.sum(masses * at_bound) > parts.sum(masses) / 2)
+    return parts.spread(np.where(follows, ratio, 1.0))
 
 
 def solve_folds(

@@ -6,6 +6,7 @@ from svmcore._runtime.types import Floats
 from svmcore._training.parts import class_pairs
 
 LEAST_PROBABILITY = 1e-7  # for a pair, as in LIBSVM
+CERTAIN = 1000.0  # the offset of the flat sigmoid by which a weightless class loses
 
 
 def class_probabilities(values: Floats, slopes: Floats, offsets: Floats, n_classes: int) -> Floats:
@@ -23,4 +24,5 @@ def class_probabilities(values: Floats, slopes: Floats, offsets: Floats, n_class
     system = 1 - beats * beats.transpose(0, 2, 1)
     np.einsum("rii->ri", system)[:] += np.einsum("rji,rji->ri", beats, beats)
     solved = np.linalg.solve(system, np.ones((n_classes, 1)))[:, :, 0].clip(min=1e-300)
+    solved[:, lower[offsets == CERTAIN]] = solved[:, higher[offsets == -CERTAIN]] = 1e-300
     return solved / solved.sum(axis=1, keepdims=True)

@@ -8,12 +8,12 @@ import numpy as np
 from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
-from svmcore._solver.problems import Limits, Start
+from svmcore._solver.problems import Limits, Problems, Start
 from svmcore._solver.scheduling import solve
 from svmcore._training.assembly import Assembly, Report
 from svmcore._training.calibration import N_FOLDS, calibrate, stratified_folds
 from svmcore._training.diagnosis import raise_if_unusable
-from svmcore._training.folds import Solved
+from svmcore._training.folds import Solved, scales_for
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
@@ -62,14 +62,17 @@ class EarlierFit(NamedTuple):
 
     support: Integers
     coefficients: Floats  # as in KernelModel
+    C: float
 
-    def coefficients_of(self, parts: Parts, n_rows: int) -> Floats:
+    def start_for(self, machine: Machine, parts: Parts, problems: Problems) -> Start:
         n_lines, count = self.coefficients.shape
-        positions = np.full(n_rows, count)
-        known = ((self.support >= 0) & (self.support < n_rows)).nonzero()[0]
+        positions = np.full(parts.rows.max() + 1, count)
+        known = ((self.support >= 0) & (self.support < len(positions))).nonzero()[0]
         positions[self.support[known]] = known
         padded = np.pad(self.coefficients, (0, 1))
-        return padded[np.minimum(parts.opponents, n_lines), positions[parts.rows]]
+        coefficients = padded[np.minimum(parts.opponents, n_lines), positions[parts.rows]]
+        coefficients *= scales_for(machine.C / self.C, coefficients, parts, problems)
+        return Start(machine.guess(coefficients, parts, problems), *np.zeros((2, len(coefficients))))
 
 
 def train(
@@ -123,12 +126,8 @@ def train_path(
             kernel = kernels.for_bound(machine.C * weights.max(), team)
             limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
             problems = machine.problems(parts, weights[parts.rows], kernel.typical_value)
-            start = None
-            if previous is not None:
-                start = previous.start_for(machine, problems)
-            elif earlier is not None:
-                guess = machine.guess(earlier.coefficients_of(parts, len(weights)), parts, problems)
-                start = Start(guess, *np.zeros((2, len(guess))))
+            neighbour = previous or earlier
+            start = neighbour.start_for(machine, parts, problems) if neighbour else None
             solved = Solved(machine, parts, problems, solve(kernel, problems, start, limits, team))
             assembly.add(solved, keep_values=held_out is not None)
             if not assembly.is_usable:

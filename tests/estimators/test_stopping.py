@@ -26,7 +26,8 @@ def test_a_limit_gives_a_usable_model_that_a_later_fit_continues(name, limit):
         model = build(name, warm_start=True, **limit).fit(X, y)
     assert model.fit_status_ == 1
     assert np.isfinite(scores(model, X)).all()
-    assert model.kkt_gap_.max() == pytest.approx(optimality(model, X, y)[0].max(), rel=1e-4)
+    if name != "NuSVR":  # Midway, its two variables for a row cannot be told from their sum.
+        assert model.kkt_gap_.max() == pytest.approx(optimality(model, X, y)[0].max(), rel=1e-4)
 
     model = pickle.loads(pickle.dumps(model)).set_params(max_iter=-1, max_time=None)
     assert_optimal(model.fit(X, y), X, y)

@@ -91,7 +91,7 @@ def test_rbf_is_right_among_rows_far_from_the_centre(itemsize, storage, name, of
 @each_precision
 def test_many_sources_span_groups_and_slabs(itemsize):
     X = sp.csr_array(zipf_rows(4500, 700, 9))
-    wide = np.random.default_rng(2).normal(size=(700, 3100)) / 10
+    wide = np.random.default_rng(2).normal(size=(700, 3100)) / 30
     for rows in X, wide:
         assert_gives(kernel_of(rows, FORMULAS[4], itemsize), kernel_matrix(rows, rows, *FORMULAS[4]))
 

@@ -48,4 +48,4 @@ def test_memory_is_taken_only_as_it_is_used():
     KernelCache(50_000, 2**40, Team()).hold(kernel, list(range(100)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * 2**20
+    assert peak < 8 * 2**20

@@ -82,4 +82,5 @@ def test_the_sigmoid_minimises_platts_loss(noise):
 def test_coupling_recovers_probabilities_that_explain_every_pair(n_classes):
     p = np.random.default_rng(0).dirichlet(np.full(n_classes, 3), 5)
     values = np.column_stack([np.log(p[:, i] / p[:, j]) for i, j in combinations(range(n_classes), 2)])
-    assert_allclose(class_probabilities(values, -1.0, 0.0, n_classes), p, atol=1e-9)
+    ones = np.ones(values.shape[1])
+    assert_allclose(class_probabilities(values, -ones, 0 * ones, n_classes), p, atol=1e-9)
