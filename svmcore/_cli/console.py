@@ -1,5 +1,6 @@
 """What the commands share in talking to the user."""
 
+import errno
 import os
 import sys
 from argparse import Namespace
@@ -23,9 +24,15 @@ def working(options: Namespace) -> AbstractContextManager[Team]:
     return supervised(options.jobs, None, sys.stderr.isatty() and not options.quiet)
 
 
-def output_file(path: str, *inputs: str) -> AbstractContextManager[IO[str]]:
+def check_output(path: str, *inputs: str) -> None:
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
     if os.path.isfile(path) and any(os.path.samefile(path, source) for source in inputs):
         raise ValueError(f"{path} is an input, and would be overwritten")
+
+
+def output_file(path: str, *inputs: str) -> AbstractContextManager[IO[str]]:
+    check_output(path, *inputs)
     return writing(path)
 
 

@@ -12,6 +12,7 @@ COMMANDS = {
     "train": "fit a model, or cross-validate one (svm-train)",
     "predict": "apply a model to a data file (svm-predict)",
     "scale": "scale each feature to a range (svm-scale)",
+    "grid": "search C and gamma by cross-validation (grid.py)",
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 

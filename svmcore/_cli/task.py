@@ -1,7 +1,7 @@
 """svm-train's options, and the training task that they make of a data file."""
 
 import math
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +44,12 @@ class Task(NamedTuple):
         return self.labels is not None and len(self.labels) == 1
 
 
-def add_training_options(parser: Parser) -> None:
+def add_training_options(parser: Parser, searching: bool = False) -> None:
+    """A search hides -c and -g, which it knows only to refuse them."""
+
     def add(short: str, long: str, kind: object, default: object, value: str, text: str) -> None:
         text += " (default: %(default)s)" * (default is not None)
+        text = SUPPRESS if searching and short in ("-c", "-g") else text
         options = {"type": kind, "default": default, "metavar": value, "help": text}
         parser.add_argument(short, long, **options)  # type: ignore[arg-type]
 

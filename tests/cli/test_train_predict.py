@@ -147,6 +147,7 @@ def test_one_class_in_the_training_file(svmcore, libsvm_tool):
         ("train -s 2 -n 0 train", "nu (-n)"),
         ("train -s 1 -n 1 uneven", "largest feasible nu"),
         ("train -e 0 train", "above 0"),
+        ("train -v 1 train", "at least 2"),
         ("train -w7 -1 train", "at least 0"),
         ("train -w1 0 uneven", "fewer than two classes"),
         ("train -b 1 -s 3 train", "not regression (epsilon_svr)"),

@@ -18,6 +18,7 @@ CHECKS = {
     "custom_kernels": lambda v: v["model"].score(v["texts"][120:], v["kinds"][120:]) > 0.9,
     "regression": lambda v: all(m.score(v["X"], v["y"]) > 0.8 for m in v["models"].values()),
     "novelty": lambda v: (v["model"].predict(v["X_new"]) == 1).mean() > 0.9,
+    "search": lambda v: v["search"].score(v["X_test"], v["y_test"]) > 0.88,
     "gallery": lambda v: all(ax.collections for ax in v["axes"]),
 }
 

@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from svmcore import SVC, SVR, LinearSVC, NuSVR, OneClassSVM
+from svmcore import SVC, SVCCV, SVR, SVRCV, LinearSVC, NuSVR, OneClassSVM
 from svmcore.plot import decision_boundary, regression_tube, search_scores
 
 X, THREE = make_blobs(90, centers=[(0, 0), (3, 0), (1, 3)], cluster_std=0.9, random_state=0)
@@ -107,6 +107,16 @@ def test_search_scores_of_a_pipeline_with_a_third_parameter():
     assert float(plot.ax.get_yticklabels()[row].get_text()) == search.best_params_["svc__C"]
     assert float(plot.ax.get_xticklabels()[column].get_text()) == search.best_params_["svc__gamma"]
     assert len(decision_boundary(search, X, THREE, resolution=30).support_vectors.get_offsets())
+
+
+@pytest.mark.parametrize(("search", "rows", "y"), [(SVCCV(), X, THREE), (SVRCV(), LINE, WAVE)])
+def test_our_own_searches(search, rows, y):
+    model = make_pipeline(StandardScaler(), search).fit(rows, y)
+    plot = search_scores(model)
+    [column], [row] = plot.best.get_data()
+    assert plot.scores.get_array()[row, column] == search.cv_results_["mean_test_score"].max()
+    drawn = (decision_boundary if rows is X else regression_tube)(model, rows, y)
+    assert len(drawn.support_vectors.get_offsets()) > 0
 
 
 def test_search_scores_with_named_and_absent_gammas():
