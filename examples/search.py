@@ -1,7 +1,6 @@
 """Choose C and gamma by cross-validation, and look at the whole grid."""
 
 import matplotlib.pyplot as plt
-import numpy as np
 from sklearn.datasets import make_moons
 
 from svmcore import SVCCV

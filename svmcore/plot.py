@@ -6,6 +6,7 @@ Each function draws on `ax`, or on a new figure, and returns what it drew.
 from __future__ import annotations
 
 import copy
+from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -122,7 +123,7 @@ def decision_boundary(
     dots = _dots(ax, points, colours[point_classes])
     rows = _support_rows(steps, svm, X)
     vectors = getattr(svm, "support_vectors_", np.zeros(0))
-    circled = _dense(vectors) if steps is None and vectors.shape[1:] == (2,) else points[rows]
+    circled = _dense(vectors) if not steps and vectors.shape[1:] == (2,) else points[rows]
     return BoundaryPlot(ax, regions, boundary, margins, dots, _circles(ax, circled))
 
 
@@ -153,7 +154,7 @@ def regression_tube(
     along = _span(points[:, 0], resolution)
     fitted = svm.predict(_model_input(steps, along[:, np.newaxis], X))
     rows = _support_rows(steps, svm, X)
-    half_width = getattr(svm, "best_params_", {}).get("epsilon", svm.epsilon)
+    half_width = svm.epsilon
     if "nu" in svm.get_params():  # Its support vectors lie on the tube or beyond.
         if not len(rows):
             raise ValueError("The tube of a NuSVR can be drawn only with its training rows.")
@@ -226,26 +227,33 @@ def _searched(results: dict[str, Any], name: str, count: int) -> tuple[list[Any]
 
 
 def _tick_label(value: Any) -> str:
-    return (value or "not searched") if isinstance(value, str | None) else f"{value:.3g}"
+    if isinstance(value, str | None):
+        return value or "not searched"
+    return f"{value:.5g}" if value >= 1000 else f"{value:.3g}"
 
 
-def _unwrapped(model: Any) -> tuple[Any, Any]:
-    """The transformers in front of the SVM, as a pipeline or None, and the SVM."""
-    model = getattr(model, "best_estimator_", model)
-    if not hasattr(model, "steps"):
-        if getattr(model, "kernel", None) == "precomputed":
-            raise ValueError("A model with a precomputed kernel has no features to draw.")
-        return None, model
-    svm = getattr(model[-1], "best_estimator_", model[-1])
-    return (model[:-1] if len(model) > 1 else None), svm
+def _unwrapped(model: Any) -> tuple[list[Any], Any]:
+    """The transformers in front of the SVM, and the SVM."""
+    steps = []
+    while hasattr(model, "best_estimator_") or hasattr(model, "steps"):
+        if hasattr(model, "steps"):
+            steps += [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
+        model = model[-1] if hasattr(model, "steps") else model.best_estimator_
+    if not steps and getattr(model, "kernel", None) == "precomputed":
+        raise ValueError("A model with a precomputed kernel has no features to draw.")
+    return steps, model
 
 
-def _model_input(steps: Any, points: Floats, X: Any) -> Any:
+def _transformed(steps: list[Any], X: Any) -> Any:
+    return reduce(lambda rows, step: step.transform(rows), steps, X)
+
+
+def _model_input(steps: list[Any], points: Floats, X: Any) -> Any:
     """The points as the SVM takes them: with X's column names, and through the transformers."""
     named = (
         type(X)(dict(zip(X.columns, points.T, strict=True))) if hasattr(X, "columns") else points
     )
-    return named if steps is None else steps.transform(named)
+    return _transformed(steps, named)
 
 
 def _clearances(svm: Any, grid: Any, winners: NDArray[np.intp]) -> Floats:
@@ -264,13 +272,13 @@ def _clearances(svm: Any, grid: Any, winners: NDArray[np.intp]) -> Floats:
     return np.where(signs, signs * values, np.inf).min(axis=1)
 
 
-def _support_rows(steps: Any, svm: Any, X: Any) -> NDArray[np.intp]:
+def _support_rows(steps: list[Any], svm: Any, X: Any) -> NDArray[np.intp]:
     """The rows of X that are support vectors: none, unless X is what the model was fitted on."""
     none = np.zeros(0, np.intp)
     if getattr(svm, "shape_fit_", (None,))[0] != np.shape(X)[0]:
         return none
     vectors = _dense(svm.support_vectors_)
-    rows = _dense(X if steps is None else steps.transform(X))[svm.support_]
+    rows = _dense(_transformed(steps, X))[svm.support_]
     return svm.support_ if not vectors.size or np.allclose(rows, vectors) else none
 
 

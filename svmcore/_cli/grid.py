@@ -129,7 +129,10 @@ def _parse(arguments: Sequence[str]) -> Namespace:
         raise ValueError('-png needs matplotlib: pip install "svmcore[plot]"')
     if options.gnuplot == "null" or not can_draw:
         options.picture = "null"
-    options.picture, options.output = options.picture or f"{name}.png", options.output or f"{name}.out"
+    options.picture, options.output = (
+        options.picture or f"{name}.png",
+        options.output or f"{name}.out",
+    )
     for path in {options.output, options.picture} - {"null"}:  # now, and not after the search
         check_output(path, options.data)
     if options.resume == "":
@@ -147,7 +150,7 @@ def _axis(text: str) -> Axis:
         n_steps = -1
     if not (0 <= n_steps < MAX_POINTS and max(map(abs, (begin, end, step))) <= LARGEST_EXPONENT):
         raise argparse.ArgumentTypeError(
-            f"expected null, or BEGIN,END,STEP of size up to {LARGEST_EXPONENT} that gives from 1 to "
-            f"{MAX_POINTS} values, got {text.strip()!r}"
+            f"expected null, or BEGIN,END,STEP of size up to {LARGEST_EXPONENT} that gives "
+            f"from 1 to {MAX_POINTS} values, got {text.strip()!r}"
         )
     return (begin + step * np.arange(n_steps + 1)).round(12).tolist()

@@ -67,7 +67,7 @@ def _fitted(task: Task, options: Namespace) -> tuple[ModelFile, list[str]]:
             model, report = train(
                 task.machine, task.kernel, task.examples, task.limits, team, calibration=shuffler
             )
-        if warning := shortfall(report.statuses, report.gaps, task.limits.tol):
+        if warning := shortfall(report, task.limits.tol):
             warn(warning)
         with Team(options.jobs) as team:
             lines = [] if options.quiet else list(summary_lines(task, model, report, team))

@@ -147,7 +147,9 @@ class KernelEstimator(Estimator):
         for sources, predictor in vars(self)["_prepared"]:
             if all(map(is_, sources, self._model_sources())):
                 return predictor
-        return self._use_predictor(Predictor(fitted.model_of(vars(self))))
+        model, order = fitted.model_of(vars(self)), self._file_order
+        predictor = Predictor(model) if order is None else FilePredictor(model, order)
+        return self._use_predictor(predictor)
 
     def _use_predictor(self, predictor: Predictor) -> Predictor:
         fitted.freeze(vars(self))
