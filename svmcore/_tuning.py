@@ -48,7 +48,7 @@ FAR_HALF_NORM = {4: 1024.0, 8: 2.0**20}
 # Up to this much work (rows squared, times multiply-adds) float64 costs less than checking float32.
 SMALL_PROBLEM_WORK = 3e6
 # Beyond this size of a score's terms (C times a kernel value), float32 noise swamps the margin.
-LARGEST_FLOAT32_TERM = 1e5
+LARGEST_FLOAT32_TERM = 3e4
 LARGEST_FAR_SHARE = 0.05
 # The check starts with this many rows at each extreme, and trusts a score that is this many times
 # the worst error seen away from it.
@@ -71,8 +71,9 @@ IDLE_SHARE = 0.15
 
 # ---- Ill-conditioned blocks
 
-PIVOT_PATIENCE = 0.5
+PIVOT_PATIENCE = 0.25
 EXACT_FINISH_FREE = 12
+PASS_BYTES_A_THREAD = 5000
 MAX_BASIS = 1536
 STEPS_PER_VARIABLE = 200
 

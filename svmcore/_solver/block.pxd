@@ -4,7 +4,6 @@ from libc.stdint cimport int8_t
 
 cdef enum:
     PADDING = 64  # rows are read up to a multiple of this: four of the widest vectors
-    SMO_ARRAYS = 7
 
 
 cdef struct Block:
@@ -18,18 +17,42 @@ cdef struct Block:
     double* lower
     double* upper
     int8_t* group
-    void* work  # SMO_ARRAYS padded arrays of reals
-    double overshoot  # the most by which SMO exceeds a pair's own best step, as a share of it
     double gap  # as last measured
 
 
+cdef struct Pass:
+    # What SMO's two passes read: padded arrays of reals, and rows of the block.
+    void* gradient
+    # Infinity where a variable may only rise, minus infinity where it may only fall, 0 where it may
+    # do either, and NaN where it takes no part. One array for all that keeps a pass in L1 for longer.
+    const void* freedom
+    const void* diagonal  # NULL if it is constant
+    const void* row_i
+    const void* row_j
+    double step  # first pass: how far i rose and j fell
+    double highest, diagonal_i, least_curvature  # second pass: of the i now chosen
+
+
+cdef struct Choice:
+    Py_ssize_t slot  # the lowest of those with the largest key
+    double key
+    double widest  # second pass: the largest drop in gradient from i
+
+
+# A pass over slots first..end-1, both multiples of PADDING.
+ctypedef Choice (*Scan)(const Pass* data, Py_ssize_t first, Py_ssize_t end) noexcept nogil
+
+
 cdef struct BlockRoutines:
-    # Takes SMO steps until the gap is within `tolerance`, at most `max_steps`, and returns their
-    # number. Reads and updates `b`, `gradient` and `gap`.
-    Py_ssize_t (*smo)(Block* block, double tolerance, Py_ssize_t max_steps) noexcept nogil
+    Scan update_and_choose_first  # its key is the gradient
+    Scan choose_second  # its key is twice the gain
 
     # out[j] += the sum over k of weights[k] * K(slots[k], j), for first <= j < end
     void (*combine)(
         const Block* block, const Py_ssize_t* slots, const double* weights, Py_ssize_t count,
         Py_ssize_t first, Py_ssize_t end, double* out,
     ) noexcept nogil
+
+
+cdef inline const void* row_at(const Block* block, Py_ssize_t slot) noexcept nogil:
+    return <const char*> block.values + slot * block.stride * block.itemsize

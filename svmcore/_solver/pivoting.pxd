@@ -2,7 +2,7 @@ from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.monitor cimport Monitor
 from svmcore._solver.block cimport Block, BlockRoutines
 
-# Like `BlockRoutines.smo`, but may also stop early when rounding blurs its directions. Reports
+# Like `smo`, but may also stop early when rounding blurs its directions. Reports
 # the size that its basis reached.
 cdef Py_ssize_t pivot(
     Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,

@@ -23,7 +23,7 @@ cdef class Subproblem:
     cdef double* effects
     cdef Team team
     cdef Arena arena
-    cdef Buffer pivot_room
+    cdef Buffer room
 
     cdef void reset(self, const Dual* dual) noexcept nogil
     # Optimises the cache's variables, at most `max_steps` steps, and returns the steps taken.

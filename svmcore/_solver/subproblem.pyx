@@ -6,9 +6,10 @@ from libc.string cimport memset
 
 from svmcore._runtime.backend cimport routines
 from svmcore._runtime.memory cimport ceil_div
-from svmcore._solver.block cimport PADDING, SMO_ARRAYS
+from svmcore._solver.block cimport PADDING
 from svmcore._solver.dual cimport gradient, row_of
 from svmcore._solver.pivoting cimport pivot, pivot_cycles
+from svmcore._solver.smo cimport smo
 
 from svmcore import _tuning as tuning
 
@@ -25,17 +26,16 @@ cdef enum:
 @cython.final
 cdef class Subproblem:
     def __init__(self, Py_ssize_t capacity, Team team not None):
-        self.team, self.arena, self.pivot_room = team, Arena(), Buffer()
+        self.team, self.arena, self.room = team, Arena(), Buffer()
         for i, itemsize in enumerate((4, 8)):
             self.routines_by_precision[i] = <const BlockRoutines*> routines(
-                "svmcore._solver.smo_simd", itemsize
+                "svmcore._solver.passes_simd", itemsize
             )
         self.block.b = <double*> self.arena.take(capacity, sizeof(double))
         self.block.gradient = <double*> self.arena.take(capacity, sizeof(double))
         self.block.lower = <double*> self.arena.take(capacity, sizeof(double))
         self.block.upper = <double*> self.arena.take(capacity, sizeof(double))
         self.block.group = <int8_t*> self.arena.take(capacity, sizeof(int8_t))
-        self.block.work = self.arena.take(SMO_ARRAYS * (capacity + PADDING), sizeof(double))
         self.moved = <Py_ssize_t*> self.arena.take(capacity, sizeof(Py_ssize_t))
         self.changes = <double*> self.arena.take(capacity, sizeof(double))
         self.effects = <double*> self.arena.take(capacity, sizeof(double))
@@ -51,7 +51,6 @@ cdef class Subproblem:
         self.routines = self.routines_by_precision[cache.itemsize == 8]
         block.size, block.n_groups = cache.size, dual.n_groups
         block.values, block.stride, block.itemsize = cache.values, cache.stride, cache.itemsize
-        block.overshoot = 0 if dual.is_one_block else OVERSHOOT
         for slot in range(block.size):
             v = cache.variables[slot]
             block.b[slot], block.gradient[slot] = dual.b[v], gradient(dual, v)
@@ -71,9 +70,10 @@ cdef class Subproblem:
         cdef Block* block = &self.block
         cdef Py_ssize_t slot, allowed, taken, n_free, n_steps = 0
         cdef Py_ssize_t slice_steps = min(2 * (block.size + PADDING), SLICE_WORK // block.size)
+        cdef double overshoot = 0 if dual.is_one_block else OVERSHOOT
         while n_steps < max_steps:
             allowed = min(slice_steps, max_steps - n_steps)
-            taken = self.routines.smo(block, tolerance, allowed)
+            taken = smo(block, self.routines, tolerance, allowed, overshoot, self.room, self.team)
             n_steps += taken
             self.team.monitor.poll()
             n_free = 0
@@ -97,7 +97,7 @@ cdef class Subproblem:
 
     cdef Py_ssize_t pivot(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
         return pivot(
-            &self.block, self.routines, tolerance, max_steps, self.pivot_room, self.team.monitor,
+            &self.block, self.routines, tolerance, max_steps, self.room, self.team.monitor,
             &self.last_basis,
         )
 

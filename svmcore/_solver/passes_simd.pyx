@@ -1,0 +1,132 @@
+"""The routines of `block.pxd`, compiled for each vector back end and precision."""
+
+from libc.math cimport INFINITY
+
+from svmcore._runtime.simd cimport (
+    LANES, exported, if_greater, lane, lane_max, load, real, splat, store, vmax, vmin, vreal,
+)
+from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
+
+cdef enum:
+    UNROLL = 4
+    SPAN = UNROLL * LANES
+
+
+cdef struct Leader:
+    vreal key  # the largest in each lane
+    vreal start  # of the span where it was first met
+
+
+ctypedef vreal (*KeyAt)(const Pass* data, Py_ssize_t k) noexcept nogil
+
+
+cdef inline vreal largest(vreal so_far, const vreal* keys) noexcept nogil:
+    """NaNs are passed over."""
+    return vmax(keys[0], vmax(keys[1], vmax(keys[2], vmax(keys[3], so_far))))
+
+
+cdef inline void enter(Leader* leader, const vreal* keys, vreal start) noexcept nogil:
+    cdef vreal best = largest(splat(-INFINITY), keys)
+    leader.start = if_greater(best, leader.key, start, leader.start)
+    leader.key = vmax(best, leader.key)
+
+
+cdef inline Choice winner(const Leader* leader, const Pass* data, KeyAt key_at) noexcept nogil:
+    """The pass kept only which span won. Look at that span again."""
+    cdef real best = lane_max(leader.key)
+    cdef Py_ssize_t u, start = <Py_ssize_t> -lane_max(
+        if_greater(splat(best), leader.key, splat(-INFINITY), -leader.start)
+    )
+    cdef vreal positions, found = splat(-(SPAN - 1))
+    cdef vreal[UNROLL] keys
+    cdef real[LANES] counting
+    for u in range(LANES):
+        counting[u] = -u
+    for u in range(UNROLL):
+        keys[u] = vmax(key_at(data, start + u * LANES), splat(-INFINITY))
+    cdef vreal top = splat(lane_max(largest(splat(-INFINITY), keys)))
+    for u in range(UNROLL):
+        positions = load(counting) - splat(u * LANES)
+        found = vmax(found, if_greater(top, keys[u], found, positions))
+    return Choice(start - <Py_ssize_t> lane_max(found), best, 0)
+
+
+cdef inline vreal rising_gradient(const Pass* data, Py_ssize_t k) noexcept nogil:
+    return load(<real*> data.gradient + k) + vmin(splat(0), load(<const real*> data.freedom + k))
+
+
+cdef Choice update_and_choose_first(
+    const Pass* shared, Py_ssize_t first, Py_ssize_t end
+) noexcept nogil:
+    cdef Pass data = shared[0]
+    cdef Leader leader = Leader(splat(-INFINITY), splat(first))
+    cdef vreal[UNROLL] keys
+    cdef vreal change, step = splat(data.step), start = splat(first)
+    cdef Py_ssize_t u, k
+    while first < end:
+        for u in range(UNROLL):
+            k = first + u * LANES
+            change = step * (load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k))
+            store(<real*> data.gradient + k, load(<real*> data.gradient + k) - change)
+            keys[u] = rising_gradient(&data, k)
+        enter(&leader, keys, start)
+        first += SPAN
+        start += splat(SPAN)
+    return winner(&leader, &data, rising_gradient)
+
+
+cdef inline vreal drop(const Pass* data, Py_ssize_t k) noexcept nogil:
+    cdef vreal penalty = vmax(splat(0), load(<const real*> data.freedom + k))
+    return vmax(splat(data.highest) - load(<real*> data.gradient + k) - penalty, splat(0))
+
+
+cdef inline vreal gain(const Pass* data, Py_ssize_t k) noexcept nogil:
+    cdef vreal diagonals = splat(2 * data.diagonal_i)
+    if data.diagonal != NULL:
+        diagonals = splat(data.diagonal_i) + load(<const real*> data.diagonal + k)
+    cdef vreal curvature = diagonals - splat(2) * load(<const real*> data.row_i + k)
+    return drop(data, k) * drop(data, k) / vmax(curvature, splat(data.least_curvature))
+
+
+cdef Choice choose_second(const Pass* shared, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    cdef Pass data = shared[0]
+    cdef Leader leader = Leader(splat(0), splat(first))
+    cdef vreal[UNROLL] keys, drops
+    cdef vreal widest = splat(0), start = splat(first)
+    cdef Py_ssize_t u
+    while first < end:
+        for u in range(UNROLL):
+            drops[u], keys[u] = drop(&data, first + u * LANES), gain(&data, first + u * LANES)
+        widest = vmax(widest, vmax(vmax(drops[0], drops[1]), vmax(drops[2], drops[3])))
+        enter(&leader, keys, start)
+        first += SPAN
+        start += splat(SPAN)
+    cdef Choice choice = winner(&leader, &data, gain)
+    choice.widest = lane_max(widest)
+    return choice
+
+
+cdef void combine(
+    const Block* block, const Py_ssize_t* slots, const double* weights, Py_ssize_t count,
+    Py_ssize_t first, Py_ssize_t end, double* out,
+) noexcept nogil:
+    cdef const real* rows[UNROLL]
+    cdef double[UNROLL] factors
+    cdef double total
+    cdef Py_ssize_t k = 0, u, j
+    while k < count:
+        for u in range(UNROLL):
+            rows[u] = <const real*> row_at(block, slots[min(k + u, count - 1)])
+            factors[u] = weights[k + u] if k + u < count else 0
+        for j in range(first, end):
+            total = out[j]
+            for u in range(UNROLL):
+                total += factors[u] * rows[u][j]
+            out[j] = total
+        k += UNROLL
+
+
+cdef BlockRoutines table = BlockRoutines(
+    update_and_choose_first=update_and_choose_first, choose_second=choose_second, combine=combine
+)
+routines = exported(&table)

@@ -1,0 +1,177 @@
+"""Sequential minimal optimisation on one block, as two vector passes a step.
+
+The pair is chosen by the second-order rule of Fan, Chen and Lin (JMLR 6, 2005): i has the largest
+gradient of those that may rise, and j gains most with it: (g_i - g_j)^2 / (K_ii + K_jj - 2 K_ij).
+"""
+
+from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from libc.math cimport INFINITY, NAN, fabs, isfinite
+
+from svmcore._runtime.memory cimport real_at, round_up, set_real
+from svmcore._solver.block cimport PADDING, Choice, Pass, Scan, row_at
+from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
+
+from svmcore import _tuning as tuning
+
+cdef Py_ssize_t PASS_BYTES_A_THREAD = tuning.PASS_BYTES_A_THREAD
+
+cdef enum:
+    STEPS_A_TURN = 16  # for each of two groups
+    MAX_SHARES = 4
+
+
+cdef struct State:
+    Pass data
+    Py_ssize_t padded
+    void* diagonal
+    void* freedom[MAX_GROUPS]  # the other group takes no part
+    # Gradients are held relative to their group's middle and in units of the starting gap, so
+    # that float32 resolves them whatever the problem's scale.
+    double[MAX_GROUPS] middle
+    double unit
+    # A long pass is shared among threads. Its outcome does not depend on how.
+    Scan scan
+    Py_ssize_t n_shares
+    Choice[MAX_SHARES] choices
+
+
+cdef int scan_share(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef State* state = <State*> context
+    cdef Py_ssize_t n_spans = state.padded // PADDING
+    state.choices[index] = state.scan(
+        &state.data,
+        index * n_spans // state.n_shares * PADDING,
+        (index + 1) * n_spans // state.n_shares * PADDING,
+    )
+    return 0
+
+
+cdef inline int run_pass(State* state, Scan scan, Choice* best, Team team) except -1 nogil:
+    cdef Py_ssize_t share
+    if state.n_shares <= 1:
+        best[0] = scan(&state.data, 0, state.padded)
+        return 0
+    state.scan = scan
+    team.run_briskly(scan_share, state, state.n_shares)
+    best[0] = state.choices[0]
+    for share in range(1, state.n_shares):
+        if state.choices[share].key > best.key:
+            best.slot, best.key = state.choices[share].slot, state.choices[share].key
+        best.widest = max(best.widest, state.choices[share].widest)
+    return 0
+
+
+cdef inline void note_freedom(const Block* block, State* state, Py_ssize_t slot) noexcept nogil:
+    set_real(  # Infinity less infinity is the NaN of a variable that cannot move.
+        state.freedom[block.group[slot]], block.itemsize, slot,
+        unless(block.b[slot] > block.lower[slot]) - unless(block.b[slot] < block.upper[slot]),
+    )
+
+
+cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
+    cdef Py_ssize_t k, group, itemsize = block.itemsize, padded = round_up(block.size, PADDING)
+    cdef char* arrays = <char*> room.reserve((2 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
+    cdef double highest, lowest, diagonal, first_diagonal = real_at(block.values, itemsize, 0)
+    state.padded, state.unit = padded, 0
+    state.data.gradient, state.diagonal = arrays, arrays + padded * itemsize
+    for group in range(block.n_groups):
+        state.freedom[group] = arrays + (2 + group) * padded * itemsize
+        for k in range(padded):
+            set_real(state.freedom[group], itemsize, k, NAN)
+        highest, lowest = -INFINITY, INFINITY
+        for k in range(block.size):
+            if block.group[k] == group:
+                note_freedom(block, state, k)
+                highest = max(highest, block.gradient[k] - unless(block.b[k] < block.upper[k]))
+                lowest = min(lowest, block.gradient[k] + unless(block.b[k] > block.lower[k]))
+        state.unit = max(state.unit, highest - lowest)
+        state.middle[group] = (highest + lowest) / 2 if isfinite(highest + lowest) else 0
+
+    state.data.diagonal = NULL
+    for k in range(block.size):
+        diagonal = real_at(row_at(block, k), itemsize, k)
+        if fabs(diagonal - first_diagonal) > 100 * least_curvature(block, diagonal):
+            state.data.diagonal = state.diagonal
+        set_real(state.diagonal, itemsize, k, diagonal)
+        set_real(
+            state.data.gradient, itemsize, k,
+            (block.gradient[k] - state.middle[block.group[k]]) / state.unit,
+        )
+    for k in range(block.size, padded):
+        set_real(state.diagonal, itemsize, k, 0)
+        set_real(state.data.gradient, itemsize, k, 0)
+    return 0
+
+
+cdef inline double least_curvature(const Block* block, double diagonal) noexcept nogil:
+    """Below this a curvature is rounding noise, and the step runs to a bound."""
+    if block.itemsize == sizeof(float):
+        return fabs(diagonal) * FLT_EPSILON + 1e-30
+    return fabs(diagonal) * DBL_EPSILON + 1e-280
+
+
+cdef inline void move_pair(
+    Block* block, State* state, Py_ssize_t i, Py_ssize_t j, double overshoot
+) noexcept nogil:
+    """Raise i and lower j, and leave the change for the next pass to apply.
+
+    Rows that are alike have neighbours that will answer the move and call for more of it, so the
+    step goes past the pair's own optimum, as in successive over-relaxation.
+    """
+    cdef Pass* data = &state.data
+    cdef double diagonals = data.diagonal_i + real_at(state.diagonal, block.itemsize, j)
+    cdef double curvature = diagonals - 2 * real_at(data.row_i, block.itemsize, j)
+    cdef double likeness = 1 - curvature / diagonals if 0 < curvature < diagonals else 0
+    cdef double drop = (data.highest - real_at(data.gradient, block.itemsize, j)) * state.unit
+    cdef double step = min(
+        (1 + overshoot * likeness) * drop / max(curvature, data.least_curvature),
+        block.upper[i] - block.b[i],
+        block.b[j] - block.lower[j],
+    )
+    block.b[i] = moved_within(block.b[i], step, block.lower[i], block.upper[i])
+    block.b[j] = moved_within(block.b[j], -step, block.lower[j], block.upper[j])
+    note_freedom(block, state, i)
+    note_freedom(block, state, j)
+    data.row_j, data.step = row_at(block, j), step / state.unit
+
+
+cdef Py_ssize_t smo(
+    Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,
+    double overshoot, Buffer room, Team team,
+) except -1 nogil:
+    cdef State state
+    start(&state, block, room)
+    if not state.unit > tolerance:
+        return 0
+    state.n_shares = min(
+        team.n_workers + 1, MAX_SHARES, block.size * block.itemsize // PASS_BYTES_A_THREAD
+    )
+
+    cdef Pass* data = &state.data
+    cdef Choice first, second
+    cdef Py_ssize_t k, n_steps = 0, turn_end = STEPS_A_TURN
+    cdef int group = 0, n_settled = 0
+    data.row_i = data.row_j = block.values
+    data.step = 0
+    while n_settled < block.n_groups:
+        data.freedom = state.freedom[group]
+        run_pass(&state, routines.update_and_choose_first, &first, team)
+        if n_steps >= max_steps:
+            break
+        data.row_i, data.highest, data.step = row_at(block, first.slot), first.key, 0
+        data.diagonal_i = real_at(state.diagonal, block.itemsize, first.slot)
+        data.least_curvature = least_curvature(block, data.diagonal_i)
+        run_pass(&state, routines.choose_second, &second, team)
+        if second.widest * state.unit > tolerance and second.key > 0:
+            move_pair(block, &state, first.slot, second.slot, overshoot)
+            n_steps, n_settled = n_steps + 1, 0
+            if n_steps < turn_end:
+                continue
+        else:
+            n_settled += 1
+        group, turn_end = (group + 1) % block.n_groups, n_steps + STEPS_A_TURN
+    for k in range(block.size):
+        block.gradient[k] = state.middle[block.group[k]] + state.unit * real_at(
+            data.gradient, block.itemsize, k
+        )
+    return n_steps
