@@ -5,17 +5,21 @@ A source named `*_simd.pyx` is compiled once for each vector back end and precis
 """
 
 import os
+import sys
 import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 CHECKED = os.environ.get("SVMCORE_CHECKED") == "1"
 HEADER = Path("svmcore/_runtime/simd.h")
+FLOAT64_ONLY = {"loops_simd"}  # The linear solvers never compute in float32.
 
 BACKEND_FLAGS = {"baseline": []}
-if sysconfig.get_platform().endswith(("x86_64", "amd64")):
+# On macOS the platform may say "universal2", and ARCHFLAGS then names the one being built.
+if (os.environ.get("ARCHFLAGS") or sysconfig.get_platform()).endswith(("x86_64", "amd64")):
     BACKEND_FLAGS["avx2"] = ["-mavx2", "-mfma"]
     BACKEND_FLAGS["avx512"] = ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mfma"]
 
@@ -32,6 +36,16 @@ DIRECTIVES = {
 }
 
 
+class BuildExtensions(build_ext):
+    def build_extensions(self):
+        if sys.platform == "win32":  # MSVC has no vector types; clang-cl does, and takes its place.
+            self.compiler.initialize()
+            self.compiler.cc = "clang-cl"
+            for module in self.extensions:
+                module.extra_compile_args = [f"/clang:{flag}" for flag in module.extra_compile_args]
+        super().build_extensions()
+
+
 def extension(source, suffix="", flags=()):
     name = ".".join(source.with_suffix("").parts) + suffix
     generated = Path("build", "checked" if CHECKED else "generated", suffix.lstrip("_"))
@@ -44,6 +58,7 @@ def extension(source, suffix="", flags=()):
     # Set afterwards: cythonize would pile up the flags of all variants of one source.
     module.include_dirs, module.depends = [str(HEADER.parent)], [str(HEADER)]
     module.extra_compile_args, module.extra_link_args = [*COMPILE_FLAGS, *flags], SANITIZERS
+    module.define_macros, module.py_limited_api = [("Py_LIMITED_API", "0x030B0000")], True
     return module
 
 
@@ -53,9 +68,13 @@ def extensions():
             yield extension(source)
             continue
         for backend, flags in BACKEND_FLAGS.items():
-            for bits in (32, 64):
+            for bits in (64,) if source.stem in FLOAT64_ONLY else (32, 64):
                 variant = [*flags, f"-DREAL_BITS={bits}", "-ffp-contract=fast"]
                 yield extension(source, f"_{backend}_float{bits}", variant)
 
 
-setup(ext_modules=list(extensions()), options={"build_ext": {"parallel": os.cpu_count()}})
+setup(
+    ext_modules=list(extensions()),
+    cmdclass={"build_ext": BuildExtensions},
+    options={"build_ext": {"parallel": os.cpu_count()}, "bdist_wheel": {"py_limited_api": "cp311"}},
+)

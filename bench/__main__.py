@@ -16,6 +16,7 @@ SUITES = {
     "sweep": "inputs far from the tuned ones, in search of cliffs",
     "small": "fits of 50 to 2,000 rows, and one row predicted",
     "threads": "one thread against all, on an idle machine and a busy one",
+    "search": "SVCCV and SVRCV against GridSearchCV, and on a Dask cluster",
     "scale": "the largest data sets and unscaled ones, svmcore alone",
     "files": "reading LIBSVM files, and the commands as whole processes",
     "linear": "LinearSVC and LinearSVR, against multi-core LIBLINEAR too",

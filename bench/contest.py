@@ -57,6 +57,7 @@ def _run(
     def fit() -> None:
         model.fit(given, y, sample_weight=weights)
 
+    measure.forget_peak()
     before = measure.peak_megabytes()
     with measure.time_limit(limit):
         first = measure.seconds(fit)

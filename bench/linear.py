@@ -88,6 +88,7 @@ def _run(
     module = svm if contender == MULTICORE else import_module(contender.module)
     model = getattr(module, workload.estimator)(**workload.parameters)
     clone(model).fit(np.eye(2), [0, 1])  # The first fit of a process loads modules.
+    measure.forget_peak()
     before = measure.peak_megabytes()
     fit = _multicore_fit(model, X, y) if contender == MULTICORE else lambda: model.fit(X, y)
     with measure.time_limit(limit):

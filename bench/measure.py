@@ -61,10 +61,17 @@ def read_back(path: Path) -> Any:
         return pickle.load(file)
 
 
+def forget_peak() -> None:
+    """Where the system allows it, let `peak_megabytes` start again from the present."""
+    if sys.platform == "linux":
+        Path("/proc/self/clear_refs").write_text("5")
+
+
 def peak_megabytes() -> float:
-    """The most memory that this process has held so far."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 2 ** (20 if sys.platform == "darwin" else 10)
+    """The most memory that this process has held."""
+    if sys.platform == "linux":  # Unlike `getrusage`, this can be reset.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def seconds(call: Callable[[], Any]) -> float:

@@ -1,7 +1,7 @@
 """The tuning constants of the kernel models, with their reasons.
 
-None of them changes which model is optimal, only how soon it is found. Costs are in cycles of one
-AVX2 core, whatever the real machine, so that a fit takes the same steps on any thread count.
+They set how soon the optimum is found, not what it is. Costs are in cycles of one AVX2 core,
+whatever the real machine, so that a fit takes the same steps on any number of threads.
 """
 
 # ---- Layout of the rows
@@ -15,7 +15,7 @@ COMPACT_ROW_OVERHEAD = 12
 # Up to this many features, a panel of them all stays in cache and no index is worth building.
 ALL_COMMON_FEATURES = 256
 # A column set in this share of the rows costs the same in a panel as in the inverted index.
-COMMON_SHARE = 1 / 16
+COMMON_SHARE = 1 / 12
 
 # ---- Tiles
 
@@ -23,10 +23,10 @@ COMMON_SHARE = 1 / 16
 # index is looked up once a group, so its groups are larger.
 DENSE_GROUP = 512
 COMPACT_GROUP = 128
-INDEXED_GROUP = 2048
+INDEXED_GROUP = 1024
 GROUP_BYTES = 192 * 1024
 # Compact targets that pass over a panel while it is in cache.
-COMPACT_TILE_ROWS = 24
+COMPACT_TILE_ROWS = 36
 # A thread's chunk of targets: enough rows to repay loading each group, and enough work to repay
 # claiming it.
 CHUNK_ROWS = 96
@@ -37,78 +37,118 @@ SLAB_BYTES = 8 * 2**20
 # ---- What a kernel value costs
 
 FUNCTION_COST = 10  # exp or tanh and the weighted sum, in multiply-adds
-STORED_VALUE_CYCLES = 4.0
+STORED_VALUE_CYCLES = 4.0  # a scattered read from memory
 CALLBACK_VALUE_CYCLES = 100.0
-CALLBACK_BLOCK_ROWS = 512
+CALLBACK_BLOCK_ROWS = 512  # a side: the call's overhead vanishes, and its temporaries stay small
+# Above this, a cached value is worth more than the longer SMO passes that keeping it causes.
+DEAR_CYCLES = 20.0
 
 # ---- Precision
 
-# By item size: the half norm at which rounding moves an RBF value by about 1e-4, or 1e-10.
+# By item size: the half norm at which rounding moves an RBF value by about 1e-4, or 1e-10. Rows
+# beyond it take a scalar path, so with more than a few of them float64 is faster.
 FAR_HALF_NORM = {4: 1024.0, 8: 2.0**20}
+LARGEST_FAR_SHARE = 0.05
 # Up to this much work (rows squared, times multiply-adds) float64 costs less than checking float32.
 SMALL_PROBLEM_WORK = 3e6
 # Beyond this size of a score's terms (C times a kernel value), float32 noise swamps the margin.
 LARGEST_FLOAT32_TERM = 3e4
-LARGEST_FAR_SHARE = 0.05
-# The check starts with this many rows at each extreme, and trusts a score that is this many times
-# the worst error seen away from it.
+# The float64 check starts with this many rows at each extreme. The worst error among them is about
+# 2.5 standard deviations, so this margin on it leaves 7.5.
 FIRST_CHECKED = 30
-ERROR_MARGIN = 4.0
+ERROR_MARGIN = 3.0
+# Errors that would reach this share of tol are corrected once the gap is within this many tol, so
+# that the last rounds do not converge on the wrong point.
+HARMLESS_DOUBT = 0.4
+REFRESH_GAP = 20.0
+# That is not even looked into where this times the norm of the coefficients is under tol.
+LIKELY_ERROR = 1e-5
 
-# ---- Rounds
+# ---- The working set
 
-ROUND_REDUCTION = 0.15
-FINAL_REDUCTION = 0.8
-SHRINK_DISTANCE = 0.3
-LEAST_SHRINK = 0.2
+# Up to this many variables, selection and shrinking cost more than they save.
+WHOLE_PROBLEM = 160
+# Newcomers are this share of the number whose block would cost as much as the rest of the round.
+# A round scans each active row, and each entry of the block is moved, mirrored and read.
+NEWCOMER_BALANCE = 0.45
 FEWEST_NEWCOMERS = 64
-NEWCOMER_BALANCE = 0.5
-SCAN_CYCLES = 30
+SCAN_CYCLES = 30.0
 BLOCK_CYCLES = 2.0
-KEPT_PER_CYCLE = 50
-RENEWED_SHARE = 0.3
+# Violators past this share of the gap are drawn by lot, their keys up to this much apart.
+URGE_CEILING = 0.12
+URGE_NOISE = 1.5
+# When the free variables alone fill the cache, this share of it may turn over in a round, and only
+# to admit those that violate by this share of the gap.
+RENEWED_SHARE = 0.25
+CROWDED_URGE = 0.05
+# A variable at a bound stays while within this share of the shrinking distance: it often returns.
 IDLE_SHARE = 0.15
 
-# ---- Ill-conditioned blocks
+# ---- Solving a block
 
-PIVOT_PATIENCE = 0.25
-EXACT_FINISH_FREE = 12
-PASS_BYTES_A_THREAD = 5000
-MAX_BASIS = 1536
+# A block is solved to this share of the round's gap, since outsiders will upset anything finer.
+# With no outsiders, the limit is what float32 gradients resolve. The last goal leaves room for
+# rounding under tol.
+ROUND_REDUCTION = 0.17
+WHOLE_REDUCTION = 1e-4
+FINAL_REDUCTION = 0.8
+# Over-relaxation between identical rows. It saves a third of the steps at a large C.
+OVERSHOOT = 0.8
+# Of a row: a shorter share of a pass is over before another thread could start on it.
+PASS_BYTES_A_THREAD = 6000
+# A block still unsolved after this many steps for each variable gives way to a new round.
 STEPS_PER_VARIABLE = 200
+# Pivoting takes over when SMO has spent this share of its estimate, which is on the high side.
+PIVOT_PATIENCE = 0.25
+MAX_BASIS = 1536  # its factor takes 19 MB
+# A small problem with this few free variables is finished exactly, for a few microseconds.
+EXACT_FINISH_FREE = 12
+
+# ---- Shrinking
+
+# A row leaves when this share of the gap inside its bound. Closer, too many must come back.
+SHRINK_DISTANCE = 0.28
+# Smaller batches are not worth remembering the coefficients for.
+LEAST_SHRINK = 0.15
+# A batch is looked at again once this many times that cost has been spent without it.
+RESTORE_PATIENCE = 24.0
 
 # ---- Giving up
 
+# Rounds that neither narrow the gap nor raise the objective, and checks that fail to halve it.
 IDLE_ROUNDS = 50
 FAILED_CHECKS = 4
+# With C=inf, a score with terms this large is rounding noise at the default tol.
 UNBOUNDED_SCORE = 1e12
+# A nu-SVC margin under this is a C of over its inverse: the classes are not being separated.
+LEAST_NU_MARGIN = 1e-7
 
 # ---- Many problems
 
-PASSES_A_SOLVE = 0.2
+# Problems run side by side on up to this many shares of the cache, if a share holds one row in
+# this many, and if no problem is this much of all the work: it would finish alone on few threads.
 CACHE_SHARES = 4
 ROWS_PER_CACHED_ROW = 6
-TYPICAL_SOURCES = 500
+DOMINANT_SHARE = 0.4
+# Problems are handed to a thread in runs of about this cost, guessed from this many support vectors.
 RUN_CYCLES = 2e6
+TYPICAL_SOURCES = 500
+# Rows of class pairs formulated at a time: about 20 MB.
 BATCH_ROWS = 2**18
-CALIBRATION_TOL = 0.02
-LEAST_NU_MARGIN = 1e-7
+# The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
+PASSES_A_SOLVE = 0.2
+# Calibration needs decision values only to a few hundredths, which float32 gives unchecked while a
+# score's terms are under this size.
+CALIBRATION_TOL = 0.03
+UNCHECKED_TERM = 50.0
 
 # ---- Prediction
 
+# A block of rows holds at most about 8 MB of values.
 PREDICTION_BLOCK_VALUES = 2**20
 PREDICTION_BLOCK_ROWS = 2**15
+# Four float32 roundings for each term, all in the same direction.
 PREDICTION_ROUNDING = 2.0**-22
+# Multiply-adds under which float64 is over before float32 has been set up and checked.
 SMALL_PREDICTION_WORK = 1e6
-WIDENED_VALUES = 2**15
-URGE_NOISE = 1.0
-URGE_CEILING = 0.15
-OVERSHOOT = 0.8
-WHOLE_PROBLEM = 160
-WHOLE_REDUCTION = 1e-4
-DEAR_REDUCTION = 0.05
-DEAR_CYCLES = 8
-RESTORE_PATIENCE = 16.0
-CROWDED_URGE = 0.05
-REFRESH_GAP = 20.0
-HARMLESS_DOUBT = 0.5
+WIDENED_VALUES = 2**15  # float32 values turned into float64 at a time, to stay in L2

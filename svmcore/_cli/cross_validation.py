@@ -34,9 +34,11 @@ def cross_validate(task: Task, machines: Sequence[Machine], folds: Integers, tea
     if task.has_one_class:
         predictions[:] = task.answers
     elif held_out.any():
-        [found] = held_out_predictions(
+        [found], shortfalls = held_out_predictions(
             machines, [task.kernel], task.examples, folds, task.limits, team
         )
+        if shortfalls:
+            warn(f"{len(shortfalls)} fits did not converge. One of them: {min(shortfalls)}")
         found = found[:, held_out]
         if task.labels is not None:
             found = task.labels[found.astype(np.intp)]

@@ -24,6 +24,7 @@ from svmcore._training.libsvm.models import (
     serial_numbers,
 )
 from svmcore._training.libsvm.rows import FileRows, read_data_file
+from svmcore._training.symmetry import check_kernel_matrix
 from svmcore._training.training import Examples, labelled, unlabelled
 
 FOLD_COUNT = number(int, lambda n: n >= 2, "a whole number of at least 2")
@@ -90,6 +91,7 @@ def read_task(options: Namespace) -> Task:
     if options.kernel == "precomputed":
         serials = serial_numbers(rows, table.largest_index)
         X = kernel_columns(rows, serials)
+        check_kernel_matrix(X)
     else:
         X = table.features(table.largest_index + 1)
         gamma = options.gamma or 1 / max(table.largest_index, 1)

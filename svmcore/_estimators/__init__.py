@@ -22,3 +22,7 @@ __all__ = [
     "OneClassSVM",
     "l1_min_c",
 ]
+
+# A pickle names its class by this, so stored models outlive any rearranging of the private modules.
+for _name in __all__:
+    globals()[_name].__module__ = "svmcore"

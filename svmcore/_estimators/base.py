@@ -52,7 +52,7 @@ class Estimator(BaseEstimator):
 
     def _fit_whole(self, *data: Any) -> Self:
         check_parameters(self, self._rules)
-        earlier = dict(vars(self))
+        earlier = dict(self.__dict__)
         try:
             with supervised(self.n_jobs, self.max_time, self.verbose) as team:
                 self._fit(team, *data)
@@ -72,7 +72,7 @@ class Estimator(BaseEstimator):
             )
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "intercept_" in vars(self)
+        return "intercept_" in self.__dict__
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -80,7 +80,7 @@ class Estimator(BaseEstimator):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "format_version": FORMAT_VERSION}
+        return {**self.__dict__, "format_version": FORMAT_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
@@ -90,4 +90,4 @@ class Estimator(BaseEstimator):
                 f"This {type(self).__name__} was stored in format version {version}, but this "
                 f"svmcore reads versions up to {FORMAT_VERSION}. Upgrade svmcore to open it."
             )
-        vars(self).update(state)
+        self.__dict__.update(state)

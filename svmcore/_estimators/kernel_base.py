@@ -13,7 +13,6 @@ from sklearn.utils import Tags
 from svmcore._estimators import fitted
 from svmcore._estimators.base import Estimator
 from svmcore._estimators.kernel_input import (
-    check_kernel_matrix,
     checked_samples,
     refuse_sparse_kernel,
 )
@@ -32,6 +31,7 @@ from svmcore._training.kernels import count_samples, resolve_gamma
 from svmcore._training.libsvm.prediction import FilePredictor
 from svmcore._training.model import KernelModel
 from svmcore._training.prediction import Predictor
+from svmcore._training.symmetry import check_kernel_matrix
 from svmcore._training.training import EarlierFit, Examples, train
 
 
@@ -90,7 +90,7 @@ class KernelEstimator(Estimator):
         """The examples, and the sample weights without class weights."""
         if callable(self.kernel):
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
         X = self._checked_input(X, self.kernel, team, reset=True)
         weights = checked_weights(sample_weight, count_samples(X))
         examples = self._examples(X, y, weights)
@@ -137,27 +137,27 @@ class KernelEstimator(Estimator):
         self.fit_status_ = int((report.statuses != Status.CONVERGED).any())
 
     def _set_model(self, model: KernelModel) -> None:
-        vars(self).update(fitted.attributes_of(model), _prepared=[])
+        self.__dict__.update(fitted.attributes_of(model), _prepared=[])
         self._fitted_C = float(self._machine().C)
         self.__dict__.pop("_file_order", None)
 
     def _predictor(self) -> Predictor:
         """Built on first use, and again if a fitted attribute has been replaced."""
         self._require_fitted()
-        for sources, predictor in vars(self)["_prepared"]:
+        for sources, predictor in self.__dict__["_prepared"]:
             if all(map(is_, sources, self._model_sources())):
                 return predictor
-        model, order = fitted.model_of(vars(self)), self._file_order
+        model, order = fitted.model_of(self.__dict__), self._file_order
         predictor = Predictor(model) if order is None else FilePredictor(model, order)
         return self._use_predictor(predictor)
 
     def _use_predictor(self, predictor: Predictor) -> Predictor:
-        fitted.freeze(vars(self))
-        vars(self)["_prepared"][:] = [(self._model_sources(), predictor)]
+        fitted.freeze(self.__dict__)
+        self.__dict__["_prepared"][:] = [(self._model_sources(), predictor)]
         return predictor
 
     def _model_sources(self) -> list[Any]:
-        return [vars(self).get(name) for name in (*fitted.MODEL_ATTRIBUTES, "classes_")]
+        return [self.__dict__.get(name) for name in (*fitted.MODEL_ATTRIBUTES, "classes_")]
 
     def _decision_values(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         predictor = self._predictor()
@@ -201,5 +201,5 @@ class KernelEstimator(Estimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if self.__sklearn_is_fitted__():
-            vars(self)["_prepared"] = []
-            fitted.freeze(vars(self))
+            self.__dict__["_prepared"] = []
+            fitted.freeze(self.__dict__)

@@ -92,12 +92,12 @@ class Search(Estimator):
         return {"C": grid_axis("C", self.Cs, MIDDLE_C)}
 
     def _estimator(self, **parameters: Any) -> KernelEstimator:
-        shared = vars(self._searched()).keys() & vars(self).keys()
-        return self._searched(**{**{name: vars(self)[name] for name in shared}, **parameters})
+        shared = vars(self._searched()).keys() & self.__dict__.keys()
+        return self._searched(**{**{name: self.__dict__[name] for name in shared}, **parameters})
 
     def _fit(self, team: Team, /, *data: Any) -> None:
         X, y, sample_weight, groups = data
-        for name in [name for name in vars(self) if name.endswith("_")]:
+        for name in [name for name in self.__dict__ if name.endswith("_")]:
             delattr(self, name)
         # All the rows, prepared as for the refit. They set the grid's numbers and nothing else.
         whole, transformer = self._estimator(), clone(self.transformer, safe=False)
@@ -207,7 +207,7 @@ class Search(Estimator):
         return self.scorer_(best, X, y, **weighting)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "cv_results_" in vars(self)
+        return "cv_results_" in self.__dict__
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

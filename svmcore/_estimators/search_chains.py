@@ -120,7 +120,7 @@ class _Fold:
     def score(self, parameters: dict[str, float], fit: FoldFit) -> float:
         """The scorer gets an ordinary estimator, which already knows its values on the test rows."""
         estimator, job = copy(self.estimator), self.job
-        vars(estimator).update(parameters)
+        estimator.__dict__.update(parameters)
         estimator._adopt(fit.model, fit.report)
         estimator._use_predictor(Predictor(fit.model, (self.X_test, fit.held_out_values)))
         scored, X = estimator, self.X_test

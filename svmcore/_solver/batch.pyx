@@ -58,7 +58,7 @@ cdef class Batch:
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
         max_steps = PY_SSIZE_T_MAX if limits.max_iter < 0 else min(limits.max_iter, PY_SSIZE_T_MAX)
-        self.goal = Goal(limits.tol, 0, max_steps, limits.shrinking)
+        self.goal = Goal(limits.tol, 0, max_steps, limits.shrinking, limits.checked)
 
     def solve(self, Solver solver not None, Py_ssize_t first, Py_ssize_t end):
         cdef Py_ssize_t index

@@ -5,6 +5,7 @@
 # A row has one variable, or two adjacent ones (regression). Rows are numbered within the problem.
 # In LIBSVM's terms b = y * alpha and the gradient is -y * G, so the gap below is its stopping rule.
 
+from libc.math cimport sqrt
 from libc.stdint cimport int8_t, uint64_t
 from libc.string cimport memcpy
 
@@ -62,6 +63,14 @@ cdef inline bint may_fall(const Dual* dual, Py_ssize_t variable) noexcept nogil:
 cdef inline double coefficient(const Dual* dual, Py_ssize_t row) noexcept nogil:
     """The row's weight in the kernel expansion."""
     return dual.b[row] if dual.copies == 1 else dual.b[2 * row] + dual.b[2 * row + 1]
+
+
+cdef inline double coefficient_norm(const Dual* dual) noexcept nogil:
+    cdef double squares = 0
+    cdef Py_ssize_t row
+    for row in range(dual.n_rows):
+        squares += coefficient(dual, row) * coefficient(dual, row)
+    return sqrt(squares)
 
 
 cdef inline double unless(bint allowed) noexcept nogil:

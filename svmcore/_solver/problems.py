@@ -41,6 +41,7 @@ class Limits(NamedTuple):
     max_iter: int  # for each problem; -1 for no limit
     cache_size: float  # megabytes
     shrinking: bool
+    checked: bool = True  # whether the gap is confirmed in float64
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ cdef struct Goal:
     double least_spread
     Py_ssize_t max_steps
     bint shrinking
+    bint checked
 
 
 cdef struct Progress:

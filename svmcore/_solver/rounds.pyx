@@ -4,15 +4,13 @@ cimport cython
 from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs, isinf, isnan, sqrt
 
-from svmcore._solver.dual cimport coefficient, row_of
+from svmcore._solver.dual cimport coefficient_norm, row_of
 from svmcore._solver.selection cimport find_extremes
 
 from svmcore import _tuning as tuning
 
 cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
 cdef double WHOLE_REDUCTION = tuning.WHOLE_REDUCTION
-cdef double DEAR_REDUCTION = tuning.DEAR_REDUCTION
-cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
 cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
@@ -20,9 +18,6 @@ cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
 cdef Py_ssize_t FAILED_CHECKS = tuning.FAILED_CHECKS
 cdef double UNBOUNDED_SCORE = tuning.UNBOUNDED_SCORE
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
-cdef bint TRACE = getattr(tuning, "TRACE", 0)
-from libc.stdio cimport printf
-from svmcore._runtime.monitor cimport seconds_now
 
 
 @cython.final
@@ -32,7 +27,7 @@ cdef class Solver:
     ):
         self.first_kernel, self.team, self.arena = kernel, team, Arena()
         self.cache = KernelCache(max_variables, cache_bytes, team)
-        self.working_set = WorkingSet(self.cache, self.cache.most_slots)
+        self.working_set = WorkingSet(self.cache)
         self.subproblem = Subproblem(self.cache.most_slots, team)
         self.active = ActiveSet(max_variables)
         self.update = ScoreUpdate(max_variables, team)
@@ -63,25 +58,17 @@ cdef class Solver:
             self.extremes = find_extremes(dual, self.active.rows, self.active.count)
             if self.active.is_overdue(SCAN_CYCLES + self.kernel.cycles_per_sum(self.extremes.n_free)):
                 self.active.restore(dual, self.kernel, self.update)
-                if TRACE:
-                    printf("%.4f overdue -> %ld evals %.1fM\n", seconds_now() % 100, self.active.count, self.update.n_computed / 1e6)
                 continue
-            if self.verifier.is_due(self.kernel, self.extremes.gap, self.tolerance()):
+            if goal.checked and self.verifier.is_due(self.kernel, self.extremes.gap, self.tolerance()):
                 self.verifier.refresh(
                     dual, self.extremes, self.active, self.first_kernel, self.update, self.tolerance()
                 )
-                if TRACE:
-                    printf("%.4f refresh err %g evals %.1fM\n", seconds_now() % 100, self.verifier.errors[0], self.update.n_computed / 1e6)
                 continue
             if self.extremes.gap <= self.tolerance():
                 if self.active.n_batches:
                     self.active.restore(dual, self.kernel, self.update)
-                    if TRACE:
-                        printf("%.4f restore -> %ld evals %.1fM\n", seconds_now() % 100, self.active.count, self.update.n_computed / 1e6)
                     continue
                 status = self.check()
-                if TRACE:
-                    printf("%.4f check gap %g err %g evals %.1fM\n", seconds_now() % 100, self.extremes.gap, self.verifier.errors[1], self.update.n_computed / 1e6)
             if status == RUNNING:
                 status = self.obstacle()
             if status == RUNNING:
@@ -108,18 +95,17 @@ cdef class Solver:
 
     cdef Status check(self) except RAISED nogil:
         """Measure the true gap over all rows, and judge it."""
-        cdef double largest = self.first_kernel.largest_value, squares = 0
-        cdef Py_ssize_t row
-        for row in range(self.dual.n_rows):
-            squares += coefficient(self.dual, row) ** 2
-        cdef double drift = DBL_EPSILON * largest * (self.travel + sqrt(squares * self.dual.n_rows))
-        if self.kernel.itemsize == 4 or drift > 1e-4 * self.tolerance():
+        cdef double norm = coefficient_norm(self.dual)
+        cdef double drift = DBL_EPSILON * self.first_kernel.largest_value * (
+            self.travel + norm * sqrt(self.dual.n_rows)
+        )
+        if self.goal.checked and (self.kernel.itemsize == 4 or drift > 1e-4 * self.tolerance()):
             self.verifier.verify(self.dual, self.extremes, self.active, self.first_kernel, self.update)
             self.extremes = find_extremes(self.dual, self.active.rows, self.active.count)
 
         if self.extremes.gap <= self.tolerance():
             # A gap below the rounding of the scores themselves would be luck.
-            if DBL_EPSILON * self.first_kernel.typical_value * sqrt(squares) > self.tolerance():
+            if DBL_EPSILON * self.first_kernel.typical_value * norm > self.tolerance():
                 return STALLED
             if self.goal.least_spread > 0 and (
                 self.extremes.offset[1] - self.extremes.offset[0] < 2 * self.goal.least_spread
@@ -153,26 +139,18 @@ cdef class Solver:
     cdef int run_round(self) except -1 nogil:
         cdef double gap = self.extremes.gap, tolerance = self.tolerance()
         cdef double least_urge = -SHRINK_DISTANCE * gap - tolerance
-        cdef double t0 = seconds_now(), t1, t2
         self.team.monitor.gap = gap * self.goal.tolerance / tolerance
         if self.goal.shrinking and not self.dual.is_one_block:
             self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
         self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)
-        t1 = seconds_now()
-        # Solving the block closely is worth it only as far as no outsider will upset the result.
         cdef double reduction = ROUND_REDUCTION
         if self.cache.size == self.dual.n_rows * self.dual.copies:
             reduction = WHOLE_REDUCTION
-        elif self.kernel.cycles_per_value > DEAR_CYCLES:
-            reduction = DEAR_REDUCTION
         cdef Py_ssize_t n_steps = self.subproblem.solve(
             self.dual, self.cache, max(reduction * gap, FINAL_REDUCTION * tolerance),
             self.goal.max_steps - self.n_steps,
         )
-        t2 = seconds_now()
         self.update_outsiders()
-        if TRACE:
-            printf("%.4f gap %.4f active %ld free %ld W %ld steps %ld moved %ld | fill %.2f smo %.2f upd %.2f ms evals %.1fM+%.1fM\n", seconds_now() % 100, gap, self.active.count, self.extremes.n_free, self.cache.size, n_steps, self.subproblem.n_moved, 1e3*(t1-t0), 1e3*(t2-t1), 1e3*(seconds_now()-t2), self.update.n_computed/1e6, self.cache.n_computed/1e6)
         self.active.cycles += self.cache.size * (2.0 * n_steps + self.subproblem.n_moved) + (
             self.active.count - self.cache.size / self.dual.copies
         ) * (SCAN_CYCLES + self.kernel.cycles_per_sum(self.subproblem.n_moved))

@@ -5,6 +5,7 @@ import numpy as np
 from svmcore import _tuning as tuning
 from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
+from svmcore._runtime.types import Integers
 from svmcore._solver.batch import Batch
 from svmcore._solver.cache import block_bytes
 from svmcore._solver.problems import Limits, Problems, Solutions, Start
@@ -32,7 +33,7 @@ def solve(
     sizes = (problems.starts[1:] - problems.starts[:-1]) * problems.linear.shape[1]
     largest = int(sizes.max())
     budget = int(min(limits.cache_size * 2**20, 2**60))
-    share, at_once = share_cache(budget, largest, n_problems)
+    share, at_once = share_cache(budget, sizes)
     runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
     solvers: dict[Team, Solver] = {}
 
@@ -46,11 +47,14 @@ def solve(
     return solutions
 
 
-def share_cache(budget: int, largest: int, n_problems: int) -> tuple[int, int]:
-    """The bytes that each problem may use, and how many may then run at once."""
-    shares = min(n_problems, tuning.CACHE_SHARES)
-    while shares > 1 and block_bytes(largest // tuning.ROWS_PER_CACHED_ROW, 4) > budget // shares:
-        shares //= 2
+def share_cache(budget: int, sizes: Integers) -> tuple[int, int]:
+    """The bytes that each problem of these sizes may use, and how many may then run at once."""
+    largest = int(sizes.max())
+    shares = min(len(sizes), tuning.CACHE_SHARES)
+    fewest = 1 if largest**2 > tuning.DOMINANT_SHARE * np.square(sizes, dtype=float).sum() else 2
+    needed = block_bytes(largest // tuning.ROWS_PER_CACHED_ROW, 4)
+    while shares > fewest and needed > budget // shares:
+        shares = max(shares // 2, fewest)
     share = budget // shares
     return share, max(shares, budget // block_bytes(largest, 8))
 

@@ -9,7 +9,9 @@ cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memset
 
-from svmcore._solver.dual cimport MAX_GROUPS, gradient, may_fall, may_rise, row_of, unless, urge
+from svmcore._solver.dual cimport (
+    MAX_GROUPS, coefficient_norm, gradient, may_fall, may_rise, row_of, unless, urge,
+)
 from svmcore._solver.selection cimport find_extremes, select_violators
 
 from svmcore import _tuning as tuning
@@ -17,6 +19,7 @@ from svmcore import _tuning as tuning
 cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
+cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
 cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 
@@ -47,6 +50,8 @@ cdef class Verifier:
         cdef Py_ssize_t i, row, v
         cdef double doubt
         self.refreshed = True
+        if LIKELY_ERROR * kernel.typical_value * coefficient_norm(dual) < tolerance:
+            return 0
         self.sample(dual, &extremes, active, kernel, update)
         for i in range(active.count):
             row = active.rows[i]

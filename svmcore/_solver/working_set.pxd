@@ -20,7 +20,9 @@ cdef class WorkingSet:
         self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
         Py_ssize_t round_number,
     ) except -1 nogil
+    cdef Py_ssize_t choose_newcomers(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+    ) noexcept nogil
     cdef int make_room(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t n_kept,
-        Py_ssize_t most_kept,
+        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t most_kept
     ) except -1 nogil

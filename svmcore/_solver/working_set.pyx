@@ -3,26 +3,26 @@
 cimport cython
 from libc.math cimport INFINITY, sqrt
 
-from svmcore._solver.dual cimport MAX_GROUPS, may_fall, may_rise, row_of, urge
+from svmcore._solver.dual cimport MAX_GROUPS, row_of, urge
 from svmcore._solver.selection cimport keep_largest, select_violators
 
 from svmcore import _tuning as tuning
 
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
-cdef double CROWDED_URGE = tuning.CROWDED_URGE
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
-cdef double KEPT_PER_CYCLE = tuning.KEPT_PER_CYCLE
+cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 cdef double IDLE_SHARE = tuning.IDLE_SHARE
 cdef double RENEWED_SHARE = tuning.RENEWED_SHARE
+cdef double CROWDED_URGE = tuning.CROWDED_URGE
 
 
 @cython.final
 cdef class WorkingSet:
-    def __init__(self, KernelCache cache not None, Py_ssize_t capacity):
+    def __init__(self, KernelCache cache not None):
         self.cache, self.arena = cache, Arena()
-        cdef Py_ssize_t room = capacity + 4 * MAX_GROUPS
+        cdef Py_ssize_t room = cache.most_slots + 4 * MAX_GROUPS
         self.newcomers = <Py_ssize_t*> self.arena.take(room, sizeof(Py_ssize_t))
         self.candidates = <Candidate*> self.arena.take(2 * room, sizeof(Candidate))
         self.arrivals = <double*> self.arena.take(cache.max_variables, sizeof(double))
@@ -31,62 +31,64 @@ cdef class WorkingSet:
         self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
         Py_ssize_t round_number,
     ) except -1 nogil:
-        cdef Py_ssize_t i, v, count = dual.n_rows * dual.copies
+        cdef Py_ssize_t i, v, count = 0
         if dual.is_one_block:
-            for v in range(self.cache.size, count):
-                self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
-            return self.cache.fill()
-
-        # A round scans the active rows and moves the free variables against them whatever else it
-        # does. The newcomers' block should cost a fixed share of that.
-        cdef double value_cycles = self.cache.kernel.cycles_per_value
-        cdef double round_cycles = active.count * (
-            SCAN_CYCLES + self.cache.kernel.cycles_per_sum(max(extremes.n_free, 16))
-        )
-        cdef double wanted = max(
-            FEWEST_NEWCOMERS, NEWCOMER_BALANCE * sqrt(round_cycles / (value_cycles / 2 + BLOCK_CYCLES))
-        )
-        cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
-        if dual.n_rows * dual.copies > capacity:
-            wanted = min(wanted, max(capacity - extremes.n_free, RENEWED_SHARE * capacity) - 2 * n_piles)
-        cdef double entry_urge = least_urge
-        if extremes.n_free + wanted > capacity and capacity < dual.n_rows * dual.copies:
-            entry_urge = CROWDED_URGE * extremes.gap
-        count = select_violators(
-            dual, extremes, active.rows, active.count, self.cache.slots, entry_urge,
-            max(1, <Py_ssize_t> min(wanted, capacity) // n_piles), True, self.candidates, self.newcomers,
-        )
-        for i in range(dual.n_groups):
-            count = with_variable(self.newcomers, count, extremes.rising[i], self.cache.slots)
-            count = with_variable(self.newcomers, count, extremes.falling[i], self.cache.slots)
-
-        self.make_room(
-            dual, extremes, least_urge, <Py_ssize_t> min(KEPT_PER_CYCLE * value_cycles, capacity),
-            capacity - count,
-        )
+            for v in range(self.cache.size, dual.n_rows * dual.copies):
+                self.newcomers[count] = v
+                count += 1
+        else:
+            count = self.choose_newcomers(dual, extremes, active, least_urge)
+            self.make_room(dual, extremes, least_urge, self.cache.capacity - count)
         for i in range(count):
             v = self.newcomers[i]
             self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
             self.arrivals[v] = round_number
         return self.cache.fill()
 
+    cdef Py_ssize_t choose_newcomers(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+    ) noexcept nogil:
+        # A round scans the active rows and moves the free variables against them whatever else it
+        # does. The newcomers' block should cost a fixed share of that.
+        cdef double entry_cycles = self.cache.kernel.cycles_per_value / 2 + BLOCK_CYCLES
+        cdef double round_cycles = active.count * (
+            SCAN_CYCLES + self.cache.kernel.cycles_per_sum(max(extremes.n_free, 16))
+        )
+        cdef double wanted = max(
+            FEWEST_NEWCOMERS, NEWCOMER_BALANCE * sqrt(round_cycles / entry_cycles)
+        )
+        cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
+        cdef Py_ssize_t room = capacity - extremes.n_free - 2 * n_piles  # spare for the extremes
+        if wanted > room and capacity < dual.n_rows * dual.copies:
+            wanted = min(wanted, max(room, RENEWED_SHARE * capacity))
+            least_urge = CROWDED_URGE * extremes.gap
+
+        cdef Py_ssize_t group, count = select_violators(
+            dual, extremes, active.rows, active.count, self.cache.slots, least_urge,
+            <Py_ssize_t> min(wanted, capacity) // n_piles, True, self.candidates, self.newcomers,
+        )
+        for group in range(dual.n_groups):
+            count = with_variable(self.newcomers, count, extremes.rising[group], self.cache.slots)
+            count = with_variable(self.newcomers, count, extremes.falling[group], self.cache.slots)
+        return count
+
     cdef int make_room(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t n_kept,
-        Py_ssize_t most_kept,
+        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t most_kept
     ) except -1 nogil:
-        """Keep those still in play, latest first, and up to `n_kept` in all, the least idle first."""
-        cdef Py_ssize_t slot, v, group, n_in_play = 0, size = self.cache.size
+        """Keep those still in play, latest first, and then if values are dear the least idle."""
+        cdef Py_ssize_t slot, v, group, n_kept = 0, size = self.cache.size
+        cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES
         cdef double key
         for slot in range(size):
             v = self.cache.variables[slot]
             key, group = urge(dual, extremes, v), dual.group[v]
             if v == extremes.rising[group] or v == extremes.falling[group]:
                 key = INFINITY
-            elif key >= 0 or (may_rise(dual, v) and may_fall(dual, v)):
+            elif key >= 0:
                 key = self.arrivals[v]
-            n_in_play += key >= min(0, least_urge * IDLE_SHARE)
+            n_kept += dear or key >= IDLE_SHARE * least_urge
             self.candidates[slot] = Candidate(key, slot)
-        n_kept = keep_largest(self.candidates, size, min(max(n_kept, n_in_play), most_kept))
+        n_kept = keep_largest(self.candidates, size, min(n_kept, most_kept))
         for slot in range(n_kept, size):
             self.cache.dismiss(self.candidates[slot].item)
         return self.cache.evict()

@@ -30,7 +30,8 @@ def calibrate(
 ) -> Floats:
     """A and B for each of the solved pairs."""
     parts = whole.parts
-    limits = limits._replace(tol=max(limits.tol, tuning.CALIBRATION_TOL))
+    rough = abs(whole.coefficients).max() * kernel.typical_value > tuning.UNCHECKED_TERM
+    limits = limits._replace(tol=max(limits.tol, tuning.CALIBRATION_TOL), checked=bool(rough))
     values, row_folds = whole.decision_values, folds[parts.rows]
     at_once = min(max(tuning.BATCH_ROWS // len(parts.rows), 1), N_FOLDS)
     for first in range(0, N_FOLDS, at_once):

@@ -16,7 +16,7 @@ from svmcore._runtime.types import Floats, Integers
 from svmcore._solver.problems import Limits
 from svmcore._solver.scheduling import share_cache
 from svmcore._training.assembly import Assembly, Report
-from svmcore._training.diagnosis import raise_if_unusable
+from svmcore._training.diagnosis import raise_if_unusable, shortfall
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
@@ -40,13 +40,13 @@ class Grid:
         machines: Sequence[Machine],
         choices: Sequence[KernelChoice],
         n_folds: int,
-        n_variables: int,
+        n_rows: int,
         limits: Limits,
     ) -> None:
         self.machines, self.choices, self.n_folds = machines, choices, n_folds
         self.chains = [(kernel, fold) for kernel in range(len(choices)) for fold in range(n_folds)]
         budget = int(limits.cache_size * 2**20)
-        share, self.at_once = share_cache(budget, n_variables, len(self.chains))
+        share, self.at_once = share_cache(budget, np.full(len(self.chains), n_rows))
         self.limits = limits._replace(cache_size=share / 2**20)
         if isinstance(choices[0], Callback):
             self.at_once = 1
@@ -101,16 +101,19 @@ def held_out_predictions(
     folds: Integers,
     limits: Limits,
     team: Team,
-) -> Floats:
+) -> tuple[Floats, list[str]]:
     """Each row's prediction by the folds that left it out, indexed by kernel, machine and row.
 
     `folds` is each row's fold, from 0. List the machines by rising C. A prediction is a class
-    number for a classifier, and a decision value otherwise.
+    number for a classifier, and a decision value otherwise. Also returns the warning of each fit
+    that stopped short.
     """
     grid = Grid(machines, choices, int(folds.max()) + 1, len(folds), limits)
     kernels = grid.shared_kernels(examples.X)
     predictions = np.empty((len(choices), len(machines), len(folds)))
     team.monitor.n_problems += len(grid.chains) * len(machines) * examples.n_problems()
+
+    shortfalls = []
 
     def predict_chain(chain: tuple[int, int], lane: Team) -> None:
         kernel, fold = chain
@@ -120,10 +123,12 @@ def held_out_predictions(
         X = examples.X[rows]
         for position, finish in enumerate(grid.fit_chain(kernels(kernel), training, rows, lane)):
             fit = finish()
+            if warning := shortfall(fit.report, limits.tol):
+                shortfalls.append(warning)
             predictor = Predictor(fit.model, (X, fit.held_out_values))
             predictions[kernel, position, rows] = (
                 predictor.winners(X, lane) if machines[0].classifies else predictor.values(X, lane)[:, 0]
             )
 
     team.map(predict_chain, grid.chains, grid.at_once)
-    return predictions
+    return predictions, shortfalls

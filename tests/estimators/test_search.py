@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning, NotFittedError
 from sklearn.feature_selection import SelectKBest
-from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -34,7 +34,7 @@ def assert_same_results(search, reference):
         (2, {}, {}),
         (4, {}, {}),
         (2, {"scoring": "roc_auc", "cv": ShuffleSplit(3, train_size=0.5, random_state=0)}, {}),
-        (3, {"scoring": "f1_macro", "cv": 3}, {"class_weight": "balanced", "kernel": "poly", "degree": 2}),
+        (3, {"scoring": "f1_macro", "cv": 3}, {"class_weight": {"c": 1.7}, "kernel": "poly", "degree": 2}),
     ],
 )
 @pytest.mark.parametrize("storage", [np.asarray, sp.csr_matrix])
@@ -50,6 +50,15 @@ def test_classifier_search_reads_like_grid_search(n_classes, options, parameters
     assert search.best_params_ == reference.best_params_
     assert_array_equal(search.predict(X), reference.predict(X))
     assert search.score(X, y) == pytest.approx(reference.score(X, y))
+
+
+def test_balanced_weights_come_from_each_folds_own_rows():
+    X, y = clouds(300)
+    y[:100], cv = 0, KFold(3)
+    parameters = {"class_weight": "balanced", **TIGHT}
+    search = SVCCV(Cs=CS, gammas=GAMMAS, cv=cv, **parameters).fit(X, y)
+    reference = GridSearchCV(SVC(**parameters), {"C": CS, "gamma": GAMMAS}, cv=cv)
+    assert_same_results(search, reference.fit(X, y))
 
 
 def test_regression_search_with_epsilons_groups_and_weights():

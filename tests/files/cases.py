@@ -1,11 +1,15 @@
 """Small seeded problems, and LIBSVM itself to compare with."""
 
 import numpy as np
-from libsvm import svm, svmutil
+import pytest
 from numpy.ctypeslib import as_ctypes
 
 KERNELS = ["linear", "poly", "rbf", "sigmoid", "precomputed"]
 LABELS = np.array([7, -3, 12, 0, 5])  # not sorted, so that a file's order differs from ours
+
+
+def real_libsvm(module="svmutil"):
+    return pytest.importorskip(f"libsvm.{module}", reason="needs the extra svmcore[libsvm]")
 
 
 def problem(svm_type, n_classes=4, n_rows=80, seed=0):
@@ -31,21 +35,21 @@ def libsvm_rows(X, precomputed=False):
 
 def libsvm_train(X, y, flags):
     precomputed = "-t 4" in flags
-    data = svmutil.svm_problem(y.tolist(), libsvm_rows(X, precomputed), isKernel=precomputed)
-    return svmutil.svm_train(data, f"{flags} -q")
+    data = real_libsvm().svm_problem(y.tolist(), libsvm_rows(X, precomputed), isKernel=precomputed)
+    return real_libsvm().svm_train(data, f"{flags} -q")
 
 
 def libsvm_predict(model, X, probabilities=False):
     """The predictions, or the probabilities in the model's order of labels.
 
-    This calls the C library: svmutil.svm_predict overruns a buffer on multiclass nu-SVC models.
+    This calls the C library: real_libsvm().svm_predict overruns a buffer on multiclass nu-SVC models.
     """
     precomputed = model.param.kernel_type == 4
     results = np.zeros((len(X), model.nr_class) if probabilities else len(X))
     for position, row in enumerate(libsvm_rows(X, precomputed)):
-        nodes, _ = svm.gen_svm_nodearray(row, isKernel=precomputed)
+        nodes, _ = real_libsvm("svm").gen_svm_nodearray(row, isKernel=precomputed)
         if probabilities:
-            svm.libsvm.svm_predict_probability(model, nodes, as_ctypes(results[position]))
+            real_libsvm("svm").libsvm.svm_predict_probability(model, nodes, as_ctypes(results[position]))
         else:
-            results[position] = svm.libsvm.svm_predict(model, nodes)
+            results[position] = real_libsvm("svm").libsvm.svm_predict(model, nodes)
     return results

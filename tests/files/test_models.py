@@ -5,12 +5,11 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from libsvm import svmutil
 from numpy.testing import assert_allclose, assert_array_equal
 
 from svmcore import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
 from svmcore.io import load_libsvm_model, save_libsvm_model
-from tests.files.cases import KERNELS, as_kernels, libsvm_predict, libsvm_train, problem
+from tests.files.cases import KERNELS, as_kernels, libsvm_predict, libsvm_train, problem, real_libsvm
 
 ESTIMATORS = [SVC, NuSVC, OneClassSVM, SVR, NuSVR]
 every_type = pytest.mark.parametrize("svm_type", range(5))
@@ -47,7 +46,7 @@ def test_libsvm_reads_our_files(path, svm_type, kernel):
     X, y, X_test = data_for(svm_type, kernel)
     ours = ESTIMATORS[svm_type](kernel=kernel, gamma=0.1, coef0=0.3, degree=2).fit(X, y)
     save_libsvm_model(ours, path)
-    predictions = libsvm_predict(svmutil.svm_load_model(path), X_test)
+    predictions = libsvm_predict(real_libsvm().svm_load_model(path), X_test)
     assert_allclose(predictions, ours.predict(X_test), atol=1e-9)
 
 
@@ -56,10 +55,10 @@ def test_libsvm_reads_our_files(path, svm_type, kernel):
 def test_we_read_libsvm_files(path, svm_type, kernel):
     X, y, X_test = data_for(svm_type, kernel)
     flags = f"-s {svm_type} -t {KERNELS.index(kernel)} -g 0.1 -r 0.3 -d 2 -b 1"
-    svmutil.svm_save_model(path, libsvm_train(X, y, flags))
+    real_libsvm().svm_save_model(path, libsvm_train(X, y, flags))
     ours = load_libsvm_model(path)
     assert type(ours) is ESTIMATORS[svm_type]
-    predictions = libsvm_predict(svmutil.svm_load_model(path), X_test)
+    predictions = libsvm_predict(real_libsvm().svm_load_model(path), X_test)
     assert_allclose(ours.predict(X_test), predictions, atol=1e-9)
 
 
@@ -68,12 +67,12 @@ def test_we_read_libsvm_files(path, svm_type, kernel):
 def test_probabilities_in_both_directions(path, writer, n_classes):
     X, y, X_test = problem(0, n_classes, 150)
     if writer == "libsvm":
-        svmutil.svm_save_model(path, libsvm_train(X, y, "-b 1"))
+        real_libsvm().svm_save_model(path, libsvm_train(X, y, "-b 1"))
         ours = load_libsvm_model(path)
     else:
         ours = SVC(probability=True, random_state=0).fit(X, y)
         save_libsvm_model(ours, path)
-    theirs = svmutil.svm_load_model(path)
+    theirs = real_libsvm().svm_load_model(path)
     expected = libsvm_predict(theirs, X_test, probabilities=True)[
         :, np.argsort(theirs.get_labels())
     ]
@@ -83,7 +82,7 @@ def test_probabilities_in_both_directions(path, writer, n_classes):
 
 def test_a_loaded_model_has_the_usual_attributes(path):
     X, y, X_test = problem(0, 5)
-    svmutil.svm_save_model(path, libsvm_train(X, y, "-t 0 -e 1e-6"))
+    real_libsvm().svm_save_model(path, libsvm_train(X, y, "-t 0 -e 1e-6"))
     loaded, fitted = load_libsvm_model(path), SVC(kernel="linear", tol=1e-6).fit(X, y)
     for name in ("classes_", "n_support_", "dual_coef_", "intercept_", "coef_"):
         assert_allclose(getattr(loaded, name), getattr(fitted, name), atol=2e-3, err_msg=name)
@@ -115,7 +114,7 @@ def test_tied_votes_go_to_the_first_label_in_the_file(path, labels):
     assert model.predict([[0, 0]]) == first
     assert pickle.loads(pickle.dumps(model)).predict([[0, 0]]) == first
     save_libsvm_model(model, path)
-    assert libsvm_predict(svmutil.svm_load_model(path), np.zeros((1, 2))) == first
+    assert libsvm_predict(real_libsvm().svm_load_model(path), np.zeros((1, 2))) == first
 
 
 def test_fitting_a_loaded_model_forgets_the_file(path):
@@ -130,7 +129,7 @@ def test_fitting_a_loaded_model_forgets_the_file(path):
 def test_a_loaded_model_takes_any_width(path, container):
     X, y, X_test = problem(3)
     save_libsvm_model(SVR().fit(X[:, :4], y), path)
-    ours, theirs = load_libsvm_model(path), svmutil.svm_load_model(path)
+    ours, theirs = load_libsvm_model(path), real_libsvm().svm_load_model(path)
     for width in (5, 2, 4, 5):
         rows = X_test[:, :width]
         assert_allclose(ours.predict(container(rows)), libsvm_predict(theirs, rows), atol=1e-10)
@@ -149,7 +148,7 @@ def test_models_without_support_vectors_or_with_a_weightless_class(path):
         save_libsvm_model(model, path)
         expected = model.predict(X_test)
         assert_allclose(load_libsvm_model(path).predict(X_test), expected)
-        assert_allclose(libsvm_predict(svmutil.svm_load_model(path), X_test), expected)
+        assert_allclose(libsvm_predict(real_libsvm().svm_load_model(path), X_test), expected)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,3 @@
+from svmcore._kernels.features import FeatureKernel
+
+class LinearKernel(FeatureKernel): ...

@@ -1,0 +1,13 @@
+from svmcore._kernels.formula import Formula
+from svmcore._kernels.layout import Layout
+from svmcore._runtime.matrix import Matrix
+
+class Scheme:
+    itemsize: int
+    cycles_per_value: float
+    def __init__(self, formula: Formula, layout: Layout, itemsize: int) -> None: ...
+
+class Rows:
+    scheme: Scheme
+    matrix: Matrix
+    def __init__(self, scheme: Scheme, matrix: Matrix) -> None: ...
