@@ -46,7 +46,12 @@ class Result:
 
 
 def _run(
-    contender: Contender, workload: Workload, path: Path, runs: int, predicts: bool, limit: float | None
+    contender: Contender,
+    workload: Workload,
+    path: Path,
+    runs: int,
+    predicts: bool,
+    limit: float | None,
 ) -> Result:
     warnings.simplefilter("ignore", FutureWarning)
     X, y, X_test, _ = measure.read_back(path)
@@ -107,7 +112,9 @@ class Contest:
             if ours is None:
                 raise SystemExit(f"svmcore's process died on {workload.name}")
             theirs = workload
-            if workload.estimator == "NuSVC":  # Their tol applies before the division by the margin.
+            if (
+                workload.estimator == "NuSVC"
+            ):  # Their tol applies before the division by the margin.
                 theirs = workload.variant("", tol=tol / ours.largest_coefficient)
             finished, stopped = self._play_rivals(theirs, path, ours)
 
@@ -153,9 +160,13 @@ class Contest:
         self, contender: Contender, workload: Workload, path: Path, limit: float | None
     ) -> Result | None:
         settings = workload.settings()
-        return measure.in_own_process(_run, contender, settings, path, self.runs, self.predicts, limit)
+        return measure.in_own_process(
+            _run, contender, settings, path, self.runs, self.predicts, limit
+        )
 
-    def _print(self, name: str, contender: Contender, result: Result, ratios: dict[str, Any]) -> None:
+    def _print(
+        self, name: str, contender: Contender, result: Result, ratios: dict[str, Any]
+    ) -> None:
         cells = [name, contender.name, result.fit, times(ratios.get("fit")), f"{result.gap:.2g}"]
         cells += [f"{result.objective:.7g}", round(result.megabytes)]
         cells += [result.evaluations and result.evaluations / 1e6, result.hit_rate]

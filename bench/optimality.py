@@ -17,7 +17,9 @@ def as_dense(array: Any) -> Any:
     return np.asarray(array.toarray() if sp.issparse(array) else array, np.float64)
 
 
-def kernel_matrix(A: Any, B: Any, kind: str, gamma: float = 1, coef0: float = 0, degree: int = 3) -> Any:
+def kernel_matrix(
+    A: Any, B: Any, kind: str, gamma: float = 1, coef0: float = 0, degree: int = 3
+) -> Any:
     if kind == "rbf" and not sp.issparse(B):
         A, B = A - B[0], B - B[0]
     products = as_dense(A @ B.T)

@@ -19,6 +19,8 @@ class Options:
         workloads = list(workloads)
         known = {name for w in workloads for name in (w.name, w.name.partition("/")[0])}
         if unknown := set(self.names) - known:
-            raise SystemExit(f"Unknown workload {min(unknown)!r}. Known: {', '.join(sorted(known))}")
+            raise SystemExit(
+                f"Unknown workload {min(unknown)!r}. Known: {', '.join(sorted(known))}"
+            )
         wanted = set(self.names) or known
         return [w for w in workloads if {w.name, w.name.partition("/")[0]} & wanted]

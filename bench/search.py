@@ -17,7 +17,12 @@ from bench.table import Table, summarise, times
 from bench.workloads import WORKLOADS, Workload
 
 N_JOBS = 2
-SEARCHED = [WORKLOADS["magic"], WORKLOADS["letter"], WORKLOADS["a9a"].head(10_000), WORKLOADS["california"]]
+SEARCHED = [
+    WORKLOADS["magic"],
+    WORKLOADS["letter"],
+    WORKLOADS["a9a"].head(10_000),
+    WORKLOADS["california"],
+]
 
 
 def _our_search(workload: Workload, data: Dataset) -> tuple[float, Any]:
@@ -67,8 +72,13 @@ def _on_dask(workload: Workload, data: Dataset) -> tuple[float, Any]:
 
 def run(options: Options) -> None:
     warnings.simplefilter("ignore", UserWarning)
-    table = Table("workload", "search                  ", "seconds", "ours is", "mean scores differ by")
-    ratios: dict[str, dict[str, float]] = {"over our own estimator": {}, "over the fastest peer": {}}
+    table = Table(
+        "workload", "search                  ", "seconds", "ours is", "mean scores differ by"
+    )
+    ratios: dict[str, dict[str, float]] = {
+        "over our own estimator": {},
+        "over the fastest peer": {},
+    }
     for workload in options.chosen(SEARCHED):
         data = (workload.head(QUICK_ROWS) if options.quick else workload).load(options.data)
         ours, results = _our_search(workload, data)

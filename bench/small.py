@@ -26,10 +26,15 @@ def run(options: Options) -> None:
 
     for workload in options.chosen(WORKLOADS[name] for name in NAMES):
         data = workload.load(options.data)
-        models = [getattr(library, workload.estimator)(**workload.parameters) for library in (svmcore, svm)]
+        models = [
+            getattr(library, workload.estimator)(**workload.parameters)
+            for library in (svmcore, svm)
+        ]
         for size in SIZES:
             X, y, *_ = data.head(size)
-            compare(f"fit {workload.name}", size, models[0], *(partial(m.fit, X, y) for m in models))
+            compare(
+                f"fit {workload.name}", size, models[0], *(partial(m.fit, X, y) for m in models)
+            )
             if size == 200:
                 calls = (partial(model.predict, data.X_test[:1]) for model in models)
                 compare(f"predict {workload.name}", 1, models[0], *calls)

@@ -94,8 +94,6 @@ WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Over-relaxation between identical rows. It saves a third of the steps at a large C.
 OVERSHOOT = 0.8
-# Of a row: a shorter share of a pass is over before another thread could start on it.
-PASS_BYTES_A_THREAD = 6000
 # A block still unsolved after this many steps for each variable gives way to a new round.
 STEPS_PER_VARIABLE = 200
 # Pivoting takes over when SMO has spent this share of its estimate, which is on the high side.

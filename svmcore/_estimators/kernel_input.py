@@ -11,7 +11,6 @@ from svmcore._runtime.types import Floats
 from svmcore._training.kernels import Callback, count_samples
 
 
-
 def refuse_sparse_kernel(X: Any) -> None:
     if sp.issparse(X):
         raise TypeError("Sparse precomputed kernels are not supported.")

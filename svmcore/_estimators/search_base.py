@@ -38,7 +38,9 @@ def grid_axis(name: str, values: int | ArrayLike, middle: float) -> list[float]:
         raise ValueError(f"'{name}s' must be a count of at least 1 or a list, got {values!r}.")
     for value in listed:
         if not (isinstance(value, Real) and rule.accepts(value)):
-            raise ValueError(f"'{name}s' holds {value!r}, which is not a number that {name} can be.")
+            raise ValueError(
+                f"'{name}s' holds {value!r}, which is not a number that {name} can be."
+            )
     return np.array(listed.tolist()).tolist()
 
 
@@ -104,7 +106,11 @@ class Search(Estimator):
         features = X if transformer is None else transformer.fit_transform(X, y)
         examples, weights = whole._checked_examples(team, features, y, sample_weight)
         described = whole if transformer is None else transformer
-        for owner, name in (described, "n_features_in_"), (described, "feature_names_in_"), (whole, "classes_"):
+        for owner, name in (
+            (described, "n_features_in_"),
+            (described, "feature_names_in_"),
+            (whole, "classes_"),
+        ):
             if hasattr(owner, name):
                 setattr(self, name, getattr(owner, name))
 
@@ -115,7 +121,9 @@ class Search(Estimator):
             axes["gamma"] = grid_axis("gamma", self.gammas, default_kernel[1])
             kernels = [(self.kernel, float(gamma), *default_kernel[2:]) for gamma in axes["gamma"]]
         rows = examples.X if transformer is None else X
-        job = self._job(axes, kernels, rows, examples, None if sample_weight is None else weights, whole, groups)
+        job = self._job(
+            axes, kernels, rows, examples, None if sample_weight is None else weights, whole, groups
+        )
 
         points = list(ParameterGrid(axes))
         outcomes = self._run(job, points, examples.n_problems(), team)
@@ -154,11 +162,15 @@ class Search(Estimator):
 
         # Up through C, and back down under the next epsilon, so that each step is a short one.
         path: list[dict[str, float]] = []
-        others = ParameterGrid({k: sorted(set(v)) for k, v in axes.items() if k not in ("C", "gamma")})
+        others = ParameterGrid(
+            {k: sorted(set(v)) for k, v in axes.items() if k not in ("C", "gamma")}
+        )
         for turn, rest in enumerate(others):
             path += [{"C": C, **rest} for C in sorted(set(axes["C"]), reverse=turn % 2 == 1)]
         machines = [self._estimator(**parameters)._machine() for parameters in path]
-        grid = Grid(machines, list(map(kernel_choice, kernels)), len(splits), len(y), whole._limits())
+        grid = Grid(
+            machines, list(map(kernel_choice, kernels)), len(splits), len(y), whole._limits()
+        )
 
         estimator = self._estimator(verbose=False)
         if whole._calibration() is not None:  # Worth its cost only to a scorer that may ask.
@@ -177,7 +189,11 @@ class Search(Estimator):
         problems_each = n_problems * len(job.path)
         team.monitor.n_problems += problems_each * len(job.grid.chains)
         client = active_client()
-        chains = run_on_cluster(job, client, team.monitor, problems_each) if client else job.run_here(team)
+        chains = (
+            run_on_cluster(job, client, team.monitor, problems_each)
+            if client
+            else job.run_here(team)
+        )
         by_chain = dict(zip(job.grid.chains, chains, strict=True))
         gammas = [kernel[1] for kernel in job.kernels] if "gamma" in points[0] else [None]
 

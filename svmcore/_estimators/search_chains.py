@@ -79,7 +79,10 @@ class Job:
             except Exception as error:
                 outcomes.append(_failure(error, team))
             else:
-                seconds, warning = time.perf_counter() - started, shortfall(fit.report, self.estimator.tol)
+                seconds, warning = (
+                    time.perf_counter() - started,
+                    shortfall(fit.report, self.estimator.tol),
+                )
                 outcomes.append(Outcome(score, fit_seconds, seconds, None, warning))
         return outcomes
 

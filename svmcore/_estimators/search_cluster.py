@@ -15,7 +15,9 @@ def active_client() -> Any:
     return getattr(get_active_backend()[0], "client", None)
 
 
-def run_on_cluster(job: Job, client: Any, monitor: Monitor, problems_each: int) -> list[list[Outcome]]:
+def run_on_cluster(
+    job: Job, client: Any, monitor: Monitor, problems_each: int
+) -> list[list[Outcome]]:
     from dask import delayed
     from distributed import as_completed
 

@@ -45,7 +45,9 @@ def report_trouble(outcomes: list[Outcome], error_score: float | str) -> None:
     if len(errors) == len(outcomes):
         raise ValueError(f"All the {len(errors)} fits failed.{summary}") from errors[0]
     if errors:
-        message = f"{len(errors)} fits failed out of a total of {len(outcomes)}, and score {error_score}."
+        message = (
+            f"{len(errors)} fits failed out of a total of {len(outcomes)}, and score {error_score}."
+        )
         warnings.warn(message + summary, FitFailedWarning, stacklevel=5)
     if short := [outcome.warning for outcome in outcomes if outcome.warning]:
         message = f"{len(short)} of {len(outcomes)} fits did not converge. The first: {short[0]}"
@@ -61,7 +63,9 @@ def point_out_edges(results: dict[str, Any], best: int) -> None:
         low, high = values.min(), values.max()
         inside = (values > low) & (values < high)
         if inside.any() and not (tied & inside).any() and 0 < value < np.inf:
-            edges.append(f"{name}={value:g} is the {'smallest' if value == low else 'largest'} tried")
+            edges.append(
+                f"{name}={value:g} is the {'smallest' if value == low else 'largest'} tried"
+            )
     if edges:
         message = f"The best point is on the edge of the grid: {' and '.join(edges)}. Extend it."
         warnings.warn(message, GridEdgeWarning, stacklevel=5)

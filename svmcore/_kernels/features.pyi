@@ -6,5 +6,10 @@ from svmcore._runtime.team import Team
 
 class FeatureKernel(Kernel):
     def __init__(
-        self, matrix: Matrix, formula: Formula, layout: Layout, itemsize: int, team: Team | None = None
+        self,
+        matrix: Matrix,
+        formula: Formula,
+        layout: Layout,
+        itemsize: int,
+        team: Team | None = None,
     ) -> None: ...

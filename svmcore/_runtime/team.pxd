@@ -35,22 +35,17 @@ cdef class Team:
     cdef Task task
     cdef void* context
     cdef Py_ssize_t n_chunks
-    cdef bint polls
     cdef atomic_llong unclaimed
-    cdef atomic_llong unfinished
     cdef atomic_llong closing
+    cdef atomic_llong unfinished
 
     # Runs chunks 0..count-1 and returns when all are done, polling the monitor in between.
     # `cycles` is a rough cost of the whole job: one too small for threads stays on the caller's.
     cdef int run(self, Task task, void* context, Py_ssize_t count, double cycles) except -1 nogil
-    # The same for chunks of a microsecond, in quick succession, among the threads already started.
-    cdef int run_briskly(self, Task task, void* context, Py_ssize_t count) except -1 nogil
 
     cdef int hire(self, Py_ssize_t n_workers) except -1
-    cdef int share_out(
-        self, Task task, void* context, Py_ssize_t count, Py_ssize_t n_woken, bint polls
-    ) except -1 nogil
     cdef void work(self, Buffer scratch) noexcept nogil
+    cdef void run_chunk(self, Py_ssize_t index, Buffer scratch) noexcept nogil
     cdef void await_chunks(self) noexcept nogil
     cdef void note_failure(self) noexcept nogil
     cdef int raise_failure(self) except -1

@@ -32,7 +32,6 @@ cdef extern from "pythread.h" nogil:
 cdef double CYCLES_TO_START_THREAD = 2e6  # work seen so far, for each thread started
 cdef double CYCLES_TO_WAKE_THREAD = 1e5  # work in this job, for each thread woken
 cdef double SPIN_SECONDS = 1e-4  # about what sleeping and waking would cost
-cdef int LOOKS_A_TICK = 500  # between readings of the clock
 cdef long long NAP_MICROSECONDS = 20_000  # between polls by a caller that waits
 
 
@@ -43,13 +42,10 @@ cdef inline void ring(Bell* bell) noexcept nogil:
 
 cdef bint wait_for(Bell* bell, bint (*ready)(Team) noexcept nogil, Team team) noexcept nogil:
     """Spin, then nap until the bell rings. Returns whether `ready(team)` holds."""
-    cdef double give_up = 0
-    cdef int i
-    while give_up == 0 or seconds_now() < give_up:
-        for i in range(LOOKS_A_TICK):
-            if ready(team):
-                return True
-        give_up = give_up or seconds_now() + SPIN_SECONDS
+    cdef double give_up = seconds_now() + SPIN_SECONDS
+    while seconds_now() < give_up:
+        if ready(team):
+            return True
     atomic_store(&bell.asleep, 1)
     if ready(team) or not PyThread_acquire_lock_timed(bell.lock, NAP_MICROSECONDS, 0):
         if not atomic_exchange(&bell.asleep, 0):  # Rung meanwhile: take the ring off the lock.
@@ -160,19 +156,10 @@ cdef class Team:
                 task(context, i, self.scratch)
             return 0
 
-        return self.share_out(task, context, count, wanted, True)
-
-    cdef int run_briskly(self, Task task, void* context, Py_ssize_t count) except -1 nogil:
-        return self.share_out(task, context, count, min(count - 1, self.n_workers), False)
-
-    cdef int share_out(
-        self, Task task, void* context, Py_ssize_t count, Py_ssize_t n_woken, bint polls
-    ) except -1 nogil:
-        cdef Py_ssize_t i
-        self.task, self.context, self.n_chunks, self.polls = task, context, count, polls
+        self.task, self.context, self.n_chunks = task, context, count
         atomic_store(&self.unfinished, count)
         atomic_store(&self.unclaimed, count)
-        for i in range(n_woken):
+        for i in range(wanted):
             ring(&self.bells[i + 1])
         self.work(self.scratch)
         self.await_chunks()
@@ -210,18 +197,20 @@ cdef class Team:
 
     cdef void work(self, Buffer scratch) noexcept nogil:
         cdef long long ticket
-        while True:
+        while atomic_load(&self.unclaimed) > 0:
             # The job cannot change while this thread holds a ticket, so its fields are safe to read.
             ticket = atomic_fetch_sub(&self.unclaimed, 1)
-            if ticket <= 0:
-                return
-            if not self.monitor.cancelled and (
-                (self.polls and unchecked_poll(self.monitor) < 0)
-                or (<UncheckedTask> self.task)(self.context, self.n_chunks - ticket, scratch) < 0
-            ):
-                self.note_failure()
-            if atomic_fetch_sub(&self.unfinished, 1) == 1:
-                ring(&self.bells[0])
+            if ticket > 0:
+                self.run_chunk(self.n_chunks - ticket, scratch)
+
+    cdef void run_chunk(self, Py_ssize_t index, Buffer scratch) noexcept nogil:
+        if not self.monitor.cancelled and (
+            unchecked_poll(self.monitor) < 0
+            or (<UncheckedTask> self.task)(self.context, index, scratch) < 0
+        ):
+            self.note_failure()
+        if atomic_fetch_sub(&self.unfinished, 1) == 1:
+            ring(&self.bells[0])
 
     cdef void await_chunks(self) noexcept nogil:
         while not wait_for(&self.bells[0], job_done, self):

@@ -22,6 +22,7 @@ cdef struct Block:
 
 cdef struct Pass:
     # What SMO's two passes read: padded arrays of reals, and rows of the block.
+    Py_ssize_t size
     void* gradient
     # Infinity where a variable may only rise, minus infinity where it may only fall, 0 where it may
     # do either, and NaN where it takes no part. One array for all that keeps a pass in L1 for longer.
@@ -39,13 +40,9 @@ cdef struct Choice:
     double widest  # second pass: the largest drop in gradient from i
 
 
-# A pass over slots first..end-1, both multiples of PADDING.
-ctypedef Choice (*Scan)(const Pass* data, Py_ssize_t first, Py_ssize_t end) noexcept nogil
-
-
 cdef struct BlockRoutines:
-    Scan update_and_choose_first  # its key is the gradient
-    Scan choose_second  # its key is twice the gain
+    Choice (*update_and_choose_first)(const Pass* data) noexcept nogil  # by gradient
+    Choice (*choose_second)(const Pass* data) noexcept nogil  # by twice the gain
 
     # out[j] += the sum over k of weights[k] * K(slots[k], j), for first <= j < end
     void (*combine)(

@@ -55,15 +55,13 @@ cdef inline vreal rising_gradient(const Pass* data, Py_ssize_t k) noexcept nogil
     return load(<real*> data.gradient + k) + vmin(splat(0), load(<const real*> data.freedom + k))
 
 
-cdef Choice update_and_choose_first(
-    const Pass* shared, Py_ssize_t first, Py_ssize_t end
-) noexcept nogil:
+cdef Choice update_and_choose_first(const Pass* shared) noexcept nogil:
     cdef Pass data = shared[0]
-    cdef Leader leader = Leader(splat(-INFINITY), splat(first))
+    cdef Leader leader = Leader(splat(-INFINITY), splat(0))
     cdef vreal[UNROLL] keys
-    cdef vreal change, step = splat(data.step), start = splat(first)
-    cdef Py_ssize_t u, k
-    while first < end:
+    cdef vreal change, step = splat(data.step), start = splat(0)
+    cdef Py_ssize_t u, k, first = 0
+    while first < data.size:
         for u in range(UNROLL):
             k = first + u * LANES
             change = step * (load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k))
@@ -88,13 +86,13 @@ cdef inline vreal gain(const Pass* data, Py_ssize_t k) noexcept nogil:
     return drop(data, k) * drop(data, k) / vmax(curvature, splat(data.least_curvature))
 
 
-cdef Choice choose_second(const Pass* shared, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+cdef Choice choose_second(const Pass* shared) noexcept nogil:
     cdef Pass data = shared[0]
-    cdef Leader leader = Leader(splat(0), splat(first))
+    cdef Leader leader = Leader(splat(0), splat(0))
     cdef vreal[UNROLL] keys, drops
-    cdef vreal widest = splat(0), start = splat(first)
-    cdef Py_ssize_t u
-    while first < end:
+    cdef vreal widest = splat(0), start = splat(0)
+    cdef Py_ssize_t u, first = 0
+    while first < data.size:
         for u in range(UNROLL):
             drops[u], keys[u] = drop(&data, first + u * LANES), gain(&data, first + u * LANES)
         widest = vmax(widest, vmax(vmax(drops[0], drops[1]), vmax(drops[2], drops[3])))

@@ -8,57 +8,21 @@ from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport INFINITY, NAN, fabs, isfinite
 
 from svmcore._runtime.memory cimport real_at, round_up, set_real
-from svmcore._solver.block cimport PADDING, Choice, Pass, Scan, row_at
+from svmcore._solver.block cimport PADDING, Choice, Pass, row_at
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
-
-from svmcore import _tuning as tuning
-
-cdef Py_ssize_t PASS_BYTES_A_THREAD = tuning.PASS_BYTES_A_THREAD
 
 cdef enum:
     STEPS_A_TURN = 16  # for each of two groups
-    MAX_SHARES = 4
 
 
 cdef struct State:
     Pass data
-    Py_ssize_t padded
     void* diagonal
     void* freedom[MAX_GROUPS]  # the other group takes no part
     # Gradients are held relative to their group's middle and in units of the starting gap, so
     # that float32 resolves them whatever the problem's scale.
     double[MAX_GROUPS] middle
     double unit
-    # A long pass is shared among threads. Its outcome does not depend on how.
-    Scan scan
-    Py_ssize_t n_shares
-    Choice[MAX_SHARES] choices
-
-
-cdef int scan_share(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
-    cdef State* state = <State*> context
-    cdef Py_ssize_t n_spans = state.padded // PADDING
-    state.choices[index] = state.scan(
-        &state.data,
-        index * n_spans // state.n_shares * PADDING,
-        (index + 1) * n_spans // state.n_shares * PADDING,
-    )
-    return 0
-
-
-cdef inline int run_pass(State* state, Scan scan, Choice* best, Team team) except -1 nogil:
-    cdef Py_ssize_t share
-    if state.n_shares <= 1:
-        best[0] = scan(&state.data, 0, state.padded)
-        return 0
-    state.scan = scan
-    team.run_briskly(scan_share, state, state.n_shares)
-    best[0] = state.choices[0]
-    for share in range(1, state.n_shares):
-        if state.choices[share].key > best.key:
-            best.slot, best.key = state.choices[share].slot, state.choices[share].key
-        best.widest = max(best.widest, state.choices[share].widest)
-    return 0
 
 
 cdef inline void note_freedom(const Block* block, State* state, Py_ssize_t slot) noexcept nogil:
@@ -72,7 +36,7 @@ cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
     cdef Py_ssize_t k, group, itemsize = block.itemsize, padded = round_up(block.size, PADDING)
     cdef char* arrays = <char*> room.reserve((2 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
     cdef double highest, lowest, diagonal, first_diagonal = real_at(block.values, itemsize, 0)
-    state.padded, state.unit = padded, 0
+    state.data.size, state.unit = block.size, 0
     state.data.gradient, state.diagonal = arrays, arrays + padded * itemsize
     for group in range(block.n_groups):
         state.freedom[group] = arrays + (2 + group) * padded * itemsize
@@ -137,15 +101,12 @@ cdef inline void move_pair(
 
 cdef Py_ssize_t smo(
     Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,
-    double overshoot, Buffer room, Team team,
+    double overshoot, Buffer room,
 ) except -1 nogil:
     cdef State state
     start(&state, block, room)
     if not state.unit > tolerance:
         return 0
-    state.n_shares = min(
-        team.n_workers + 1, MAX_SHARES, block.size * block.itemsize // PASS_BYTES_A_THREAD
-    )
 
     cdef Pass* data = &state.data
     cdef Choice first, second
@@ -155,13 +116,13 @@ cdef Py_ssize_t smo(
     data.step = 0
     while n_settled < block.n_groups:
         data.freedom = state.freedom[group]
-        run_pass(&state, routines.update_and_choose_first, &first, team)
+        first = routines.update_and_choose_first(data)
         if n_steps >= max_steps:
             break
         data.row_i, data.highest, data.step = row_at(block, first.slot), first.key, 0
         data.diagonal_i = real_at(state.diagonal, block.itemsize, first.slot)
         data.least_curvature = least_curvature(block, data.diagonal_i)
-        run_pass(&state, routines.choose_second, &second, team)
+        second = routines.choose_second(data)
         if second.widest * state.unit > tolerance and second.key > 0:
             move_pair(block, &state, first.slot, second.slot, overshoot)
             n_steps, n_settled = n_steps + 1, 0

@@ -73,7 +73,7 @@ cdef class Subproblem:
         cdef double overshoot = 0 if dual.is_one_block else OVERSHOOT
         while n_steps < max_steps:
             allowed = min(slice_steps, max_steps - n_steps)
-            taken = smo(block, self.routines, tolerance, allowed, overshoot, self.room, self.team)
+            taken = smo(block, self.routines, tolerance, allowed, overshoot, self.room)
             n_steps += taken
             self.team.monitor.poll()
             n_free = 0

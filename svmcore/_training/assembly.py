@@ -93,7 +93,12 @@ class Assembly:
         class_sizes = np.bincount(self.labels[support], minlength=self.n_classes)
         vectors = _support_vectors(choice, X, support)
         model = KernelModel(choice, support, vectors, class_sizes, coefficients, self.intercepts)
-        if layout and isinstance(choice, Formula) and choice.kind == "linear" and layout.centre.any():
+        if (
+            layout
+            and isinstance(choice, Formula)
+            and choice.kind == "linear"
+            and layout.centre.any()
+        ):
             # The solver saw centred rows, so its intercepts are the values at the centre.
             at_centre = Predictor(model).evaluator.exact(centre_as_row(layout, X.shape[1]), team)
             return replace(model, intercepts=self.intercepts - at_centre[0])

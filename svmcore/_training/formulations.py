@@ -92,8 +92,8 @@ class NuSVC(Machine):
         total, excess = parts.sum(weights), abs(parts.sum(bounds))
         # The minimum matters only in a calibration fold, which may have lost a class's slack.
         each_side = np.minimum(self.nu * total, total - excess) / 2
-        least_margin = tuning.LEAST_NU_MARGIN * typical_value * np.minimum(
-            each_side, total / parts.sizes
+        least_margin = (
+            tuning.LEAST_NU_MARGIN * typical_value * np.minimum(each_side, total / parts.sizes)
         )
         linear = np.zeros(len(weights))
         return _problems(parts, linear, bounds, _both_signs(each_side), None, least_margin + 1e-300)

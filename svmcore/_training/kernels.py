@@ -88,7 +88,10 @@ class TrainingKernels:
     def _rounded(self, team: Team) -> Kernel | None:
         """The float32 kernel, unless the problem is too small to gain or too rough for it."""
         work = tuning.FUNCTION_COST + (self.layout.work_per_value if self.layout else 0)
-        if isinstance(self.choice, Callback) or self.X.shape[0] ** 2 * work <= tuning.SMALL_PROBLEM_WORK:
+        if (
+            isinstance(self.choice, Callback)
+            or self.X.shape[0] ** 2 * work <= tuning.SMALL_PROBLEM_WORK
+        ):
             return None
         kernel = self._build(4, team)
         in_range = 1e-12 < kernel.typical_value <= kernel.largest_value < 1e12

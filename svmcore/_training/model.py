@@ -45,7 +45,9 @@ class KernelModel:
         numbers = [self.coefficients, self.intercepts]
         if isinstance(self.kernel, Formula):
             shapes["support vectors"] = self.vectors, (count, n_columns or 0)
-            numbers.append(self.vectors if isinstance(self.vectors, np.ndarray) else self.vectors.data)
+            numbers.append(
+                self.vectors if isinstance(self.vectors, np.ndarray) else self.vectors.data
+            )
 
         for name, (array, due) in shapes.items():
             _require(array.shape == due, f"its {name} have shape {array.shape}, not {due}")

@@ -92,7 +92,9 @@ class Predictor:
             raise ValueError(f"The decision values are not finite: {OVERFLOW_CAUSE}")
         return values
 
-    def _in_blocks(self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team) -> NDArray[Any]:
+    def _in_blocks(
+        self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team
+    ) -> NDArray[Any]:
         kernel = self.model.kernel
         n_rows = count_samples(X)
         width = max(len(self.model.intercepts), self.evaluator.row_width)

@@ -45,9 +45,12 @@ class Grid:
     ) -> None:
         self.machines, self.choices, self.n_folds = machines, choices, n_folds
         self.chains = [(kernel, fold) for kernel in range(len(choices)) for fold in range(n_folds)]
-        budget = int(limits.cache_size * 2**20)
-        share, self.at_once = share_cache(budget, np.full(len(self.chains), n_rows))
-        self.limits = limits._replace(cache_size=share / 2**20)
+        # Each chain has the whole cache of a plain fit, so only a few large ones run at once.
+        budget = tuning.CACHE_SHARES * int(min(limits.cache_size * 2**20, 2**58))
+        self.limits, (_, self.at_once) = (
+            limits,
+            share_cache(budget, np.full(len(self.chains), n_rows)),
+        )
         if isinstance(choices[0], Callback):
             self.at_once = 1
 
@@ -78,7 +81,9 @@ class Grid:
         The weights of `examples` are 0 outside the fold's training rows.
         """
         carried = None
-        if examples.n_classes <= 2:  # With more, a row also needs the values of other classes' pairs.
+        if (
+            examples.n_classes <= 2
+        ):  # With more, a row also needs the values of other classes' pairs.
             carried = np.zeros(len(examples.weights), bool)
             carried[held_out] = True
         assemblies = train_path(
@@ -89,7 +94,9 @@ class Grid:
             raise_if_unusable(assembly.report.statuses, machine)
             model = assembly.model(kernels.choice, examples.X, kernels.layout, team)
             values = assembly.decision_values
-            return FoldFit(model, assembly.report, None if values is None else values[held_out, None])
+            return FoldFit(
+                model, assembly.report, None if values is None else values[held_out, None]
+            )
 
         return map(partial, [finish] * len(assemblies), self.machines, assemblies)
 
@@ -127,7 +134,9 @@ def held_out_predictions(
                 shortfalls.append(warning)
             predictor = Predictor(fit.model, (X, fit.held_out_values))
             predictions[kernel, position, rows] = (
-                predictor.winners(X, lane) if machines[0].classifies else predictor.values(X, lane)[:, 0]
+                predictor.winners(X, lane)
+                if machines[0].classifies
+                else predictor.values(X, lane)[:, 0]
             )
 
     team.map(predict_chain, grid.chains, grid.at_once)

@@ -72,7 +72,9 @@ class EarlierFit(NamedTuple):
         padded = np.pad(self.coefficients, (0, 1))
         coefficients = padded[np.minimum(parts.opponents, n_lines), positions[parts.rows]]
         coefficients *= scales_for(machine.C / self.C, coefficients, parts, problems)
-        return Start(machine.guess(coefficients, parts, problems), *np.zeros((2, len(coefficients))))
+        return Start(
+            machine.guess(coefficients, parts, problems), *np.zeros((2, len(coefficients)))
+        )
 
 
 def train(
@@ -92,7 +94,11 @@ def train(
     if isinstance(choice, Callback) and examples.n_classes > 2:
         passes += 1  # Their pairs take whole blocks, and so repeat each class's own.
     kernels = TrainingKernels(
-        choice, examples.X, centred=machine.sums_to_zero, passes=passes, cache_size=limits.cache_size
+        choice,
+        examples.X,
+        centred=machine.sums_to_zero,
+        passes=passes,
+        cache_size=limits.cache_size,
     )
     [assembly] = train_path([machine], kernels, examples, limits, team, earlier, calibration)
     layout = kernels.layout

@@ -120,7 +120,12 @@ def test_a_collapsed_margin_is_a_warning(n_rows):
 
 @each_estimator
 @pytest.mark.parametrize(
-    ("parameters", "size"), [({"kernel": "poly", "degree": 400, "gamma": 10}, 1), ({}, 1e200), ({"kernel": "linear"}, 1e200)]
+    ("parameters", "size"),
+    [
+        ({"kernel": "poly", "degree": 400, "gamma": 10}, 1),
+        ({}, 1e200),
+        ({"kernel": "linear"}, 1e200),
+    ],
 )
 def test_overflow_is_an_error(name, parameters, size):
     X, y = clouds()

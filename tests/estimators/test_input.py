@@ -130,7 +130,13 @@ def test_bad_data_is_named(X, y, cause):
 @pytest.mark.parametrize("storage", [sp.csr_array, sp.csc_array])
 @pytest.mark.parametrize(
     ("part", "place", "value"),
-    [("indices", 5, 10**6), ("indices", 5, -1), ("indptr", 2, 10**6), ("indptr", -1, 10**6), ("indptr", 0, -4)],
+    [
+        ("indices", 5, 10**6),
+        ("indices", 5, -1),
+        ("indptr", 2, 10**6),
+        ("indptr", -1, 10**6),
+        ("indptr", 0, -4),
+    ],
 )
 def test_corrupt_sparse_indices_are_refused(storage, part, place, value):
     X, y = clouds()

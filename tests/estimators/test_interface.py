@@ -29,7 +29,9 @@ def test_four_points():
 
 @pytest.mark.parametrize("gamma", ["scale", "auto"])
 def test_four_interleaved_points(gamma):
-    ours, theirs = (library.SVC(gamma=gamma).fit(FOUR_POINTS, [1, 2, 1, 2]) for library in (svmcore, svm))
+    ours, theirs = (
+        library.SVC(gamma=gamma).fit(FOUR_POINTS, [1, 2, 1, 2]) for library in (svmcore, svm)
+    )
     assert_same_scores(ours, theirs, [*FOUR_POINTS, [-0.8, -1]], atol=1e-9)
 
 
@@ -38,7 +40,12 @@ def test_parameters_are_scikit_learns_and_three_more(name):
     theirs = getattr(svm, name)().get_params()
     if "probability" in theirs:
         theirs["probability"] = False
-    assert build(name).get_params() == {**theirs, "n_jobs": None, "warm_start": False, "max_time": None}
+    assert build(name).get_params() == {
+        **theirs,
+        "n_jobs": None,
+        "warm_start": False,
+        "max_time": None,
+    }
     assert all(f"{key} :" in inspect.getdoc(getattr(svmcore, name)) for key in theirs)
 
 
@@ -54,7 +61,10 @@ def test_attributes_have_scikit_learns_values_shapes_and_types(name, n_classes, 
         assert hasattr(ours, attribute) == hasattr(theirs, attribute), attribute
         if hasattr(theirs, attribute) and (name, attribute) != ("SVC", "_gamma"):
             mine, expected = getattr(ours, attribute), getattr(theirs, attribute)
-            assert getattr(mine, "dtype", None) == getattr(expected, "dtype", None) or attribute == "_gamma"
+            assert (
+                getattr(mine, "dtype", None) == getattr(expected, "dtype", None)
+                or attribute == "_gamma"
+            )
             assert sp.issparse(mine) == sp.issparse(expected)
             assert_allclose(as_dense(mine), as_dense(expected), atol=1e-4, err_msg=attribute)
     assert np.shape(ours.n_iter_) == np.shape(theirs.n_iter_)
@@ -84,7 +94,14 @@ def test_hard_margin_and_its_width():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *[("C", 0), ("C", np.nan), ("C", "1"), ("kernel", "cubic"), ("gamma", -1), ("gamma", "big")],
+        *[
+            ("C", 0),
+            ("C", np.nan),
+            ("C", "1"),
+            ("kernel", "cubic"),
+            ("gamma", -1),
+            ("gamma", "big"),
+        ],
         *[("degree", 2.5), ("tol", 0), ("cache_size", -1), ("max_iter", -2), ("coef0", np.inf)],
         *[("n_jobs", 0), ("max_time", 0), ("class_weight", "even"), ("shrinking", "no")],
     ],

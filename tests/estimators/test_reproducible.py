@@ -32,7 +32,9 @@ def test_fits_and_predictions_in_threads_match_those_made_alone():
 
     def work(seed):
         model = SVC(probability=True, random_state=seed).fit(X[:900], y[:900])
-        return model.predict_proba(X) + shared.decision_function(X) + shared.predict(X)[:, np.newaxis]
+        return (
+            model.predict_proba(X) + shared.decision_function(X) + shared.predict(X)[:, np.newaxis]
+        )
 
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(work, range(4)))

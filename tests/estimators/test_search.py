@@ -34,7 +34,11 @@ def assert_same_results(search, reference):
         (2, {}, {}),
         (4, {}, {}),
         (2, {"scoring": "roc_auc", "cv": ShuffleSplit(3, train_size=0.5, random_state=0)}, {}),
-        (3, {"scoring": "f1_macro", "cv": 3}, {"class_weight": {"c": 1.7}, "kernel": "poly", "degree": 2}),
+        (
+            3,
+            {"scoring": "f1_macro", "cv": 3},
+            {"class_weight": {"c": 1.7}, "kernel": "poly", "degree": 2},
+        ),
     ],
 )
 @pytest.mark.parametrize("storage", [np.asarray, sp.csr_matrix])
@@ -75,7 +79,9 @@ def test_the_transformer_never_sees_the_held_out_rows():
     X = pd.DataFrame(X).add_prefix("x")
     search = SVCCV(Cs=CS, gammas=GAMMAS, transformer=SelectKBest(), **TIGHT).fit(X, y)
     pipeline = Pipeline([("select", SelectKBest()), ("svm", SVC(**TIGHT))])
-    assert_same_results(search, GridSearchCV(pipeline, {"svm__C": CS, "svm__gamma": GAMMAS}).fit(X, y))
+    assert_same_results(
+        search, GridSearchCV(pipeline, {"svm__C": CS, "svm__gamma": GAMMAS}).fit(X, y)
+    )
     assert search.best_score_ < 0.75 < search.score(X, y)
     assert search.n_features_in_ == 500
 
@@ -97,7 +103,9 @@ def test_a_scorer_gets_an_ordinary_estimator_that_is_optimal_on_its_fold(n_featu
 
     def scorer(model, X_test, y_test):
         assert_optimal(model, X[train], y[train])
-        assert_allclose(model.decision_function(X_test), model.decision_function(X_test.copy()), atol=1e-3)
+        assert_allclose(
+            model.decision_function(X_test), model.decision_function(X_test.copy()), atol=1e-3
+        )
         return len(model.support_)
 
     search = SVCCV(cv=[(train, test)], scoring=scorer, error_score="raise").fit(X, y)
@@ -116,7 +124,9 @@ def test_the_default_grid_is_centred_on_scale():
     X, y = clouds(100)
     results = SVCCV().fit(X * 50, y).cv_results_
     assert len(results["params"]) == 30
-    assert np.median(np.asarray(results["param_gamma"])) == pytest.approx(SVC().fit(X * 50, y)._gamma)
+    assert np.median(np.asarray(results["param_gamma"])) == pytest.approx(
+        SVC().fit(X * 50, y)._gamma
+    )
 
 
 def test_a_best_point_on_the_edge_is_pointed_out():
@@ -128,7 +138,9 @@ def test_a_best_point_on_the_edge_is_pointed_out():
 def test_a_failing_point_does_not_lose_the_others():
     X, y = clouds(100, apart=0.5)
     search = SVCCV(Cs=[1, np.inf, 2], kernel="linear")
-    with pytest.warns(FitFailedWarning, match="(?s)5 fits failed out of a total of 15.*not separable"):
+    with pytest.warns(
+        FitFailedWarning, match="(?s)5 fits failed out of a total of 15.*not separable"
+    ):
         search.fit(X, y)
     assert_array_equal(np.isnan(search.cv_results_["mean_test_score"]), [False, True, False])
     assert search.cv_results_["rank_test_score"][1] == 3
@@ -146,7 +158,9 @@ def test_fits_that_stop_short_are_reported_once():
         search.predict([[0] * 4])
 
 
-@pytest.mark.parametrize("grid", [{"Cs": 0}, {"Cs": []}, {"Cs": [1, -1]}, {"gammas": ["scale"]}], ids=str)
+@pytest.mark.parametrize(
+    "grid", [{"Cs": 0}, {"Cs": []}, {"Cs": [1, -1]}, {"gammas": ["scale"]}], ids=str
+)
 def test_a_bad_grid_is_named(grid):
     with pytest.raises(ValueError, match=f"'{next(iter(grid))}'"):
         SVCCV(**grid).fit(*clouds())
@@ -157,11 +171,15 @@ def test_results_do_not_depend_on_threads_and_survive_pickling(capsys):
     alone, together = (SVRCV(Cs=3, gammas=2, n_jobs=n, verbose=n > 1).fit(X, y) for n in (1, 3))
     assert "31/31" in capsys.readouterr().err
     together = pickle.loads(pickle.dumps(together))
-    assert_array_equal(alone.cv_results_["mean_test_score"], together.cv_results_["mean_test_score"])
+    assert_array_equal(
+        alone.cv_results_["mean_test_score"], together.cv_results_["mean_test_score"]
+    )
     assert_array_equal(alone.predict(X), together.predict(X))
 
 
-@parametrize_with_checks([search(Cs=[1, 10], gammas=1, cv=2, tol=1e-11) for search in (SVCCV, SVRCV)])
+@parametrize_with_checks(
+    [search(Cs=[1, 10], gammas=1, cv=2, tol=1e-11) for search in (SVCCV, SVRCV)]
+)
 @pytest.mark.filterwarnings("ignore:.*(least populated|fits failed|not well-defined)")
 def test_scikit_learn_check(estimator, check):
     check(estimator)

@@ -16,7 +16,15 @@ def expected_failures(estimator):
 
 
 @estimator_checks.parametrize_with_checks(
-    [SVC(), NuSVC(), SVR(), NuSVR(), OneClassSVM(), SVC(kernel="precomputed"), SVR(kernel="precomputed")],
+    [
+        SVC(),
+        NuSVC(),
+        SVR(),
+        NuSVR(),
+        OneClassSVM(),
+        SVC(kernel="precomputed"),
+        SVR(kernel="precomputed"),
+    ],
     expected_failed_checks=expected_failures,
 )
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

@@ -13,7 +13,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from bench.optimality import optimality
 from svmcore import SVC, SVCCV, SVR
-from tests.support import KERNEL_ESTIMATORS, assert_optimal, assert_same_scores, build, clouds, scores
+from tests.support import (
+    KERNEL_ESTIMATORS,
+    assert_optimal,
+    assert_same_scores,
+    build,
+    clouds,
+    scores,
+)
 
 each_estimator = pytest.mark.parametrize("name", KERNEL_ESTIMATORS)
 

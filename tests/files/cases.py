@@ -49,7 +49,9 @@ def libsvm_predict(model, X, probabilities=False):
     for position, row in enumerate(libsvm_rows(X, precomputed)):
         nodes, _ = real_libsvm("svm").gen_svm_nodearray(row, isKernel=precomputed)
         if probabilities:
-            real_libsvm("svm").libsvm.svm_predict_probability(model, nodes, as_ctypes(results[position]))
+            real_libsvm("svm").libsvm.svm_predict_probability(
+                model, nodes, as_ctypes(results[position])
+            )
         else:
             results[position] = real_libsvm("svm").libsvm.svm_predict(model, nodes)
     return results

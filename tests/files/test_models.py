@@ -9,7 +9,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from svmcore import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
 from svmcore.io import load_libsvm_model, save_libsvm_model
-from tests.files.cases import KERNELS, as_kernels, libsvm_predict, libsvm_train, problem, real_libsvm
+from tests.files.cases import (
+    KERNELS,
+    as_kernels,
+    libsvm_predict,
+    libsvm_train,
+    problem,
+    real_libsvm,
+)
 
 ESTIMATORS = [SVC, NuSVC, OneClassSVM, SVR, NuSVR]
 every_type = pytest.mark.parametrize("svm_type", range(5))

@@ -56,7 +56,8 @@ def assert_gives(kernel, expected):
 
 
 @pytest.mark.parametrize(
-    ("name", "compact", "indexed"), [("wide", False, False), ("compact", True, False), ("indexed", True, True)]
+    ("name", "compact", "indexed"),
+    [("wide", False, False), ("compact", True, False), ("indexed", True, True)],
 )
 @pytest.mark.parametrize("storage", [np.asarray, sp.csr_array])
 def test_the_layout_follows_the_values_and_not_their_storage(name, compact, indexed, storage):
@@ -93,7 +94,9 @@ def test_many_sources_span_groups_and_slabs(itemsize):
     X = sp.csr_array(zipf_rows(4500, 700, 9))
     wide = np.random.default_rng(2).normal(size=(700, 3100)) / 30
     for rows in X, wide:
-        assert_gives(kernel_of(rows, FORMULAS[4], itemsize), kernel_matrix(rows, rows, *FORMULAS[4]))
+        assert_gives(
+            kernel_of(rows, FORMULAS[4], itemsize), kernel_matrix(rows, rows, *FORMULAS[4])
+        )
 
 
 def test_sums_do_not_depend_on_the_thread_count():

@@ -34,7 +34,15 @@ def test_an_unusable_back_end_is_refused(name):
 
 @pytest.mark.parametrize(
     ("n_jobs", "limit", "expected"),
-    [(None, "", 8), (-1, "", 8), (-2, "", 7), (-99, "", 1), (None, "3", 3), (None, "3,2", 3), (5, "3", 5)],
+    [
+        (None, "", 8),
+        (-1, "", 8),
+        (-2, "", 7),
+        (-99, "", 1),
+        (None, "3", 3),
+        (None, "3,2", 3),
+        (5, "3", 5),
+    ],
 )
 def test_thread_count(monkeypatch, n_jobs, limit, expected):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 8)

@@ -39,7 +39,9 @@ def test_entries_that_stay_are_not_computed_again():
 def test_the_capacity_fills_the_budget_and_no_more(itemsize, budget):
     cache = KernelCache(10**6, budget, Team())
     cache.hold(PrecomputedKernel(symmetric(2), itemsize), [0])
-    assert block_bytes(cache.capacity, itemsize) <= budget < block_bytes(cache.capacity + 64, itemsize)
+    assert (
+        block_bytes(cache.capacity, itemsize) <= budget < block_bytes(cache.capacity + 64, itemsize)
+    )
 
 
 def test_memory_is_taken_only_as_it_is_used():

@@ -28,12 +28,16 @@ def random_problem(n_rows, copies=1, n_groups=1, width=1.0, seed=0):
     group = rng.integers(0, n_groups, shape, np.int8)
     totals = np.bincount(group.ravel(), rng.uniform(lower, upper).ravel())[np.newaxis]
     rows = np.array([0, n_rows]), np.arange(n_rows)
-    return Problems(*rows, rng.normal(size=shape), lower, upper, group, totals, np.ones(1), np.zeros(1))
+    return Problems(
+        *rows, rng.normal(size=shape), lower, upper, group, totals, np.ones(1), np.zeros(1)
+    )
 
 
 def solved(K, problem, itemsize=8, start=None, n_jobs=1, **limits):
     with Team(n_jobs) as team:
-        return solve(PrecomputedKernel(K, itemsize), problem, start, LIMITS._replace(**limits), team)
+        return solve(
+            PrecomputedKernel(K, itemsize), problem, start, LIMITS._replace(**limits), team
+        )
 
 
 def objective(K, problem, b):
@@ -87,7 +91,9 @@ def test_rounds_reach_the_optimum(copies, n_groups, itemsize, limits):
 
 def test_shrinking_saves_kernel_values():
     K, problem = gaussian(3000), random_problem(3000)
-    with_it, without = (solved(K, problem, shrinking=on).kernel_counts[0, 0] for on in (True, False))
+    with_it, without = (
+        solved(K, problem, shrinking=on).kernel_counts[0, 0] for on in (True, False)
+    )
     assert with_it < without
 
 

@@ -44,12 +44,16 @@ def test_a_vote_is_in_doubt_whenever_an_error_could_change_it():
     pairs = list(combinations(range(4), 2))
 
     def winner(signs):
-        return np.bincount([i if s > 0 else j for s, (i, j) in zip(signs, pairs, strict=True)]).argmax()
+        return np.bincount(
+            [i if s > 0 else j for s, (i, j) in zip(signs, pairs, strict=True)]
+        ).argmax()
 
     values = np.array(list(product([-1.0, 0.01, 1.0], repeat=6)))
     assert_array_equal(vote(values, np.zeros(len(values)), 4), [winner(row) for row in values])
     for row, verdict in zip(values, vote(values, np.full(len(values), 0.1), 4), strict=True):
-        possible = {winner(signs) for signs in product(*([-1, 1] if v == 0.01 else [v] for v in row))}
+        possible = {
+            winner(signs) for signs in product(*([-1, 1] if v == 0.01 else [v] for v in row))
+        }
         assert verdict == -1 or possible == {verdict}
         assert verdict >= 0 or 0.01 in row
 
@@ -81,6 +85,8 @@ def test_the_sigmoid_minimises_platts_loss(noise):
 @pytest.mark.parametrize("n_classes", [2, 3, 7])
 def test_coupling_recovers_probabilities_that_explain_every_pair(n_classes):
     p = np.random.default_rng(0).dirichlet(np.full(n_classes, 3), 5)
-    values = np.column_stack([np.log(p[:, i] / p[:, j]) for i, j in combinations(range(n_classes), 2)])
+    values = np.column_stack(
+        [np.log(p[:, i] / p[:, j]) for i, j in combinations(range(n_classes), 2)]
+    )
     ones = np.ones(values.shape[1])
     assert_allclose(class_probabilities(values, -ones, 0 * ones, n_classes), p, atol=1e-9)
