@@ -53,7 +53,8 @@ def _run(
     predicts: bool,
     limit: float | None,
 ) -> Result:
-    warnings.simplefilter("ignore", FutureWarning)
+    if contender != OURS:
+        warnings.simplefilter("ignore")
     X, y, X_test, _ = measure.read_back(path)
     given = X.astype(contender.dtype, copy=False)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y)) if workload.weighted else None

@@ -1,4 +1,4 @@
-"""Everything beside plain RBF SVC and SVR, each on a narrow data set and a wide one."""
+"""Everything beside plain RBF SVC and SVR, on a narrow data set, a sparse one and a wide one."""
 
 from dataclasses import replace
 
@@ -37,6 +37,7 @@ def variants_of(workload: Workload) -> list[Workload]:
 def run(options: Options) -> None:
     workloads = [
         *variants_of(NARROW),
+        *variants_of(MIXED),
         *variants_of(WIDE),
         WORKLOADS["california"].variant("NuSVR", "NuSVR", epsilon=None),
         MIXED.variant("NuSVR", "NuSVR"),

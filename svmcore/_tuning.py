@@ -63,6 +63,10 @@ HARMLESS_DOUBT = 0.4
 REFRESH_GAP = 20.0
 # That is not even looked into where this times the norm of the coefficients is under tol.
 LIKELY_ERROR = 1e-5
+# An error of this share of |w|^2 is removed from the objective, if that adds little to the fit.
+OBJECTIVE_ERROR = 1e-6
+SPARE_SHARE = 0.03
+SPARE_CYCLES = 2e6
 
 # ---- The working set
 
@@ -128,7 +132,7 @@ LEAST_NU_MARGIN = 1e-7
 CACHE_SHARES = 4
 ROWS_PER_CACHED_ROW = 6
 DOMINANT_SHARE = 0.4
-# Problems are handed to a thread in runs of about this cost, guessed from this many support vectors.
+# Problems are handed to a thread in runs of about this cost, guessed from so many support vectors.
 RUN_CYCLES = 2e6
 TYPICAL_SOURCES = 500
 # Rows of class pairs formulated at a time: about 20 MB.
@@ -139,6 +143,8 @@ PASSES_A_SOLVE = 0.2
 # score's terms are under this size.
 CALIBRATION_TOL = 0.03
 UNCHECKED_TERM = 50.0
+# A fold trains without the rows beyond this margin in the full fit: few would come into play.
+CALIBRATION_MARGIN = 1.25
 
 # ---- Prediction
 

@@ -48,5 +48,5 @@ def test_a_pickle_names_only_public_classes(path):
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_a_newer_format_is_refused(path):
     model = pickle.loads(path.read_bytes())
-    with pytest.raises(ValueError, match="format version 99.*Upgrade svmcore"):
+    with pytest.raises(ValueError, match=r"format version 99.*Upgrade svmcore"):
         clone(model).__setstate__({**model.__getstate__(), "format_version": 99})

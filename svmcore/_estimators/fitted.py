@@ -74,7 +74,7 @@ def kernel_choice(stored: Any) -> KernelChoice:
 
 def model_of(attributes: dict[str, Any]) -> KernelModel:
     """The model that the attributes describe, or ValueError if they describe none."""
-    support, vectors, sizes, coefficients, intercepts = map(attributes.get, MODEL_ATTRIBUTES)
+    support, vectors, sizes, coefficients, intercepts = (attributes[n] for n in MODEL_ATTRIBUTES)
     choice, sign = kernel_choice(attributes["_kernel"]), public_sign(np.size(sizes))
     if sp.issparse(coefficients):
         coefficients = canonical_csr(coefficients).toarray()

@@ -11,7 +11,8 @@ from sklearn.utils.metaestimators import available_if
 from svmcore._estimators.classifiers import SVC, require_probability
 from svmcore._estimators.docstrings import documented
 from svmcore._estimators.regressors import SVR
-from svmcore._estimators.search_base import MIDDLE_C, Search, grid_axis
+from svmcore._estimators.search_base import Search
+from svmcore._estimators.search_space import MIDDLE_C, grid_axis
 from svmcore._runtime.types import Floats
 from svmcore._training.training import Examples
 

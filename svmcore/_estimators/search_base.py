@@ -1,7 +1,7 @@
 """What SVCCV and SVRCV share: the grid, the folds, and the model refitted at the best point."""
 
 import time
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import check_scoring
-from sklearn.model_selection import ParameterGrid, check_cv
+from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
@@ -20,28 +20,12 @@ from svmcore._estimators.kernel_base import KernelEstimator
 from svmcore._estimators.parameters import BOOLEAN, NONE, RULES, Rule, instance_of, one_of
 from svmcore._estimators.search_chains import Job, Outcome
 from svmcore._estimators.search_cluster import active_client, run_on_cluster
+from svmcore._estimators.search_space import MIDDLE_C, SearchSpace, grid_axis
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats
+from svmcore._training.calibration import N_FOLDS
 from svmcore._training.search import Grid
 from svmcore._training.training import Examples
-
-GRID_STEP = 3.0
-MIDDLE_C = 3**0.5  # Six values then run from 1/9 to 27, through scikit-learn's default of 1.
-
-
-def grid_axis(name: str, values: int | ArrayLike, middle: float) -> list[float]:
-    """The values given, or that many around `middle`."""
-    if isinstance(values, Integral) and int(values) >= 1:
-        return [middle * GRID_STEP ** (k - (int(values) - 1) / 2) for k in range(int(values))]
-    listed, rule = np.asarray(values, object), RULES[name]
-    if listed.ndim != 1 or not len(listed):
-        raise ValueError(f"'{name}s' must be a count of at least 1 or a list, got {values!r}.")
-    for value in listed:
-        if not (isinstance(value, Real) and rule.accepts(value)):
-            raise ValueError(
-                f"'{name}s' holds {value!r}, which is not a number that {name} can be."
-            )
-    return np.array(listed.tolist()).tolist()
 
 
 class Search(Estimator):
@@ -99,59 +83,45 @@ class Search(Estimator):
 
     def _fit(self, team: Team, /, *data: Any) -> None:
         X, y, sample_weight, groups = data
-        for name in [name for name in self.__dict__ if name.endswith("_")]:
-            delattr(self, name)
         # All the rows, prepared as for the refit. They set the grid's numbers and nothing else.
         whole, transformer = self._estimator(), clone(self.transformer, safe=False)
         features = X if transformer is None else transformer.fit_transform(X, y)
         examples, weights = whole._checked_examples(team, features, y, sample_weight)
-        described = whole if transformer is None else transformer
-        for owner, name in (
-            (described, "n_features_in_"),
-            (described, "feature_names_in_"),
-            (whole, "classes_"),
-        ):
+        self._describe_input(whole, transformer)
+        kernel = whole._resolved_kernel(examples.X, weights, team)
+        space = SearchSpace(self._machine_axes(examples), self.gammas, kernel)
+
+        given_weights = None if sample_weight is None else weights
+        job = self._job(
+            space, examples.X if transformer is None else X, examples, given_weights, groups
+        )
+        self._record(job, self._run(job, examples.n_problems(), team))
+        if self.refit:
+            started, best = time.perf_counter(), self._estimator(**self.best_params_)
+            best._fit(team, features, y, given_weights)
+            steps = [("transformer", transformer), ("svm", best)]
+            self.best_estimator_ = best if transformer is None else Pipeline(steps)
+            self.n_iter_, self.refit_time_ = best.n_iter_, time.perf_counter() - started
+
+    def _describe_input(self, whole: KernelEstimator, transformer: Any) -> None:
+        """Forget any earlier fit, and note the classes and the features."""
+        for name in [name for name in self.__dict__ if name.endswith("_")]:
+            delattr(self, name)
+        first = whole if transformer is None else transformer
+        for name, owner in {
+            "n_features_in_": first,
+            "feature_names_in_": first,
+            "classes_": whole,
+        }.items():
             if hasattr(owner, name):
                 setattr(self, name, getattr(owner, name))
 
-        axes = self._machine_axes(examples)
-        default_kernel = whole._resolved_kernel(examples.X, weights, team)
-        kernels = [default_kernel]
-        if self.kernel in ("rbf", "poly", "sigmoid"):
-            axes["gamma"] = grid_axis("gamma", self.gammas, default_kernel[1])
-            kernels = [(self.kernel, float(gamma), *default_kernel[2:]) for gamma in axes["gamma"]]
-        rows = examples.X if transformer is None else X
-        job = self._job(
-            axes, kernels, rows, examples, None if sample_weight is None else weights, whole, groups
-        )
-
-        points = list(ParameterGrid(axes))
-        outcomes = self._run(job, points, examples.n_problems(), team)
-        search_results.report_trouble([o for folds in outcomes for o in folds], self.error_score)
-        error_score = np.nan if isinstance(self.error_score, str) else self.error_score
-        self.cv_results_ = search_results.tabulate(points, outcomes, error_score)
-        self.n_splits_, self.scorer_ = len(job.splits), job.scorer
-        self.best_index_ = int(self.cv_results_["rank_test_score"].argmin())
-        self.best_params_ = points[self.best_index_]
-        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
-        search_results.point_out_edges(self.cv_results_, self.best_index_)
-
-        if self.refit:
-            started, best = time.perf_counter(), self._estimator(**self.best_params_)
-            best._fit(team, features, y, None if sample_weight is None else weights)
-            steps = [("transformer", transformer), ("svm", best)]
-            self.best_estimator_ = best if transformer is None else Pipeline(steps)
-            self.n_iter_ = best.n_iter_
-            self.refit_time_ = time.perf_counter() - started
-
     def _job(
         self,
-        axes: dict[str, list[float]],
-        kernels: list[Any],
+        space: SearchSpace,
         X: Any,
         examples: Examples,
         weights: Floats | None,
-        whole: KernelEstimator,
         groups: ArrayLike | None,
     ) -> Job:
         y = self.classes_[examples.labels] if is_classifier(self) else examples.targets
@@ -160,48 +130,49 @@ class Search(Estimator):
         if not splits:
             raise ValueError("cv gave no splits of the data.")
 
-        # Up through C, and back down under the next epsilon, so that each step is a short one.
-        path: list[dict[str, float]] = []
-        others = ParameterGrid(
-            {k: sorted(set(v)) for k, v in axes.items() if k not in ("C", "gamma")}
-        )
-        for turn, rest in enumerate(others):
-            path += [{"C": C, **rest} for C in sorted(set(axes["C"]), reverse=turn % 2 == 1)]
-        machines = [self._estimator(**parameters)._machine() for parameters in path]
-        grid = Grid(
-            machines, list(map(kernel_choice, kernels)), len(splits), len(y), whole._limits()
-        )
-
         estimator = self._estimator(verbose=False)
-        if whole._calibration() is not None:  # Worth its cost only to a scorer that may ask.
+        if generator := estimator._calibration():  # Worth its cost only to a scorer that may ask.
             estimator.probability = self.scoring is not None
-            estimator.random_state = int(whole._calibration().integers(2**31))
-        scorer = check_scoring(estimator, self.scoring)
+            estimator.random_state = int(generator.integers(2**31))
+        machines = [self._estimator(**parameters)._machine() for parameters in space.path]
+        choices = [kernel_choice(kernel) for kernel in space.kernels]
         return Job(
-            estimator, kernels, path, grid, X, y, weights, splits, self.transformer, scorer,
-            callable(self.scoring),
-        )  # fmt: skip
-
-    def _run(
-        self, job: Job, points: list[dict[str, float]], n_problems: int, team: Team
-    ) -> list[list[Outcome]]:
-        """For each point, its outcome on each fold."""
-        problems_each = n_problems * len(job.path)
-        team.monitor.n_problems += problems_each * len(job.grid.chains)
-        client = active_client()
-        chains = (
-            run_on_cluster(job, client, team.monitor, problems_each)
-            if client
-            else job.run_here(team)
+            estimator=estimator,
+            space=space,
+            grid=Grid(machines, choices, len(splits), len(y), estimator._limits()),
+            X=X,
+            y=y,
+            weights=weights,
+            splits=splits,
+            transformer=self.transformer,
+            scorer=check_scoring(estimator, self.scoring),
+            needs_pipeline=callable(self.scoring),
         )
+
+    def _run(self, job: Job, n_problems: int, team: Team) -> list[list[Outcome]]:
+        """For each point, its outcome on each fold."""
+        n_solves = 1 + N_FOLDS if job.estimator._calibration() else 1
+        problems_each = n_problems * n_solves * len(job.space.path)
+        team.monitor.n_problems += problems_each * len(job.grid.chains)
+        if client := active_client():
+            chains = run_on_cluster(job, client, team.monitor, problems_each)
+        else:
+            chains = job.run_here(team)
         by_chain = dict(zip(job.grid.chains, chains, strict=True))
-        gammas = [kernel[1] for kernel in job.kernels] if "gamma" in points[0] else [None]
+        return [
+            [by_chain[kernel, fold][step] for fold in range(len(job.splits))]
+            for kernel, step in map(job.space.locate, job.space.points)
+        ]
 
-        def folds_of(gamma: float | None = None, **parameters: float) -> list[Outcome]:
-            kernel, step = gammas.index(gamma), job.path.index(parameters)
-            return [by_chain[kernel, fold][step] for fold in range(len(job.splits))]
-
-        return [folds_of(**point) for point in points]
+    def _record(self, job: Job, outcomes: list[list[Outcome]]) -> None:
+        search_results.report_trouble([o for folds in outcomes for o in folds], self.error_score)
+        error_score = np.nan if isinstance(self.error_score, str) else self.error_score
+        self.cv_results_ = search_results.tabulate(job.space.points, outcomes, error_score)
+        self.n_splits_, self.scorer_ = len(job.splits), job.scorer
+        self.best_index_ = int(self.cv_results_["rank_test_score"].argmin())
+        self.best_params_ = job.space.points[self.best_index_]
+        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
+        search_results.point_out_edges(self.cv_results_, self.best_index_)
 
     def _ask_best(self, method: str, X: Any) -> NDArray[Any]:
         return getattr(self._best(), method)(X)

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import _safe_indexing
 
 from svmcore._estimators.kernel_base import KernelEstimator
+from svmcore._estimators.search_space import SearchSpace
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._training.diagnosis import shortfall
@@ -37,8 +38,7 @@ class Job:
     """All that any chain needs, so that it can travel to a worker once."""
 
     estimator: KernelEstimator  # unfitted, with the parameters that are not searched
-    kernels: list[Any]  # `grid.choices`, as an estimator stores them
-    path: list[dict[str, float]]  # the parameters behind each of `grid.machines`
+    space: SearchSpace
     grid: Grid
     X: Any
     y: Any
@@ -67,11 +67,11 @@ class Job:
             kernels = kernels or self.grid.kernels(examples.X, chain[0])
             finishes = self.grid.fit_chain(kernels, examples, fold.test, team, calibration)
         except Exception as error:
-            return [_failure(error, team)] * len(self.path)
-        fit_seconds = (time.perf_counter() - started) / len(self.path)
+            return [_failure(error, team)] * len(self.space.path)
+        fit_seconds = (time.perf_counter() - started) / len(self.space.path)
 
         outcomes = []
-        for parameters, finish in zip(self.path, finishes, strict=True):
+        for parameters, finish in zip(self.space.path, finishes, strict=True):
             started = time.perf_counter()
             try:
                 fit = finish()
@@ -114,14 +114,14 @@ class _Fold:
 
         self.estimator = copy(job.estimator)
         self.examples, _ = self.estimator._checked_examples(team, X, job.y, weights)
-        self.estimator._kernel, self.estimator.n_jobs = job.kernels[kernel], team.size
+        self.estimator._kernel, self.estimator.n_jobs = job.space.kernels[kernel], team.size
         if job.estimator.kernel in ("rbf", "poly", "sigmoid"):
             self.estimator.gamma = self.estimator._gamma
         # An array as validation returns it, or the transformer's own table with its column names.
         self.X_test = _safe_indexing(X if hasattr(X, "columns") else self.examples.X, self.test)
 
     def score(self, parameters: dict[str, float], fit: FoldFit) -> float:
-        """The scorer gets an ordinary estimator, which already knows its values on the test rows."""
+        """The scorer gets an ordinary estimator, which knows its values on the test rows."""
         estimator, job = copy(self.estimator), self.job
         estimator.__dict__.update(parameters)
         estimator._adopt(fit.model, fit.report)

@@ -48,10 +48,10 @@ def report_trouble(outcomes: list[Outcome], error_score: float | str) -> None:
         message = (
             f"{len(errors)} fits failed out of a total of {len(outcomes)}, and score {error_score}."
         )
-        warnings.warn(message + summary, FitFailedWarning, stacklevel=5)
+        warnings.warn(message + summary, FitFailedWarning, stacklevel=6)
     if short := [outcome.warning for outcome in outcomes if outcome.warning]:
         message = f"{len(short)} of {len(outcomes)} fits did not converge. The first: {short[0]}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+        warnings.warn(message, ConvergenceWarning, stacklevel=6)
 
 
 def point_out_edges(results: dict[str, Any], best: int) -> None:
@@ -68,4 +68,4 @@ def point_out_edges(results: dict[str, Any], best: int) -> None:
             )
     if edges:
         message = f"The best point is on the edge of the grid: {' and '.join(edges)}. Extend it."
-        warnings.warn(message, GridEdgeWarning, stacklevel=5)
+        warnings.warn(message, GridEdgeWarning, stacklevel=6)

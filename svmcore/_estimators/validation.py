@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from svmcore._runtime.canonical import is_canonical
 from svmcore._runtime.finite import all_finite
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
@@ -22,7 +23,7 @@ def checked_features(estimator: BaseEstimator, X: Any, team: Team, *, reset: boo
 
     With `reset`, records the feature count and names on the estimator; without, compares them.
     """
-    if _is_plain(estimator, X, reset) and all_finite(X, team):
+    if _is_plain(estimator, X, reset) and _is_sound(X, team):
         if reset:
             estimator.n_features_in_ = X.shape[1]
         return X
@@ -32,15 +33,21 @@ def checked_features(estimator: BaseEstimator, X: Any, team: Team, *, reset: boo
 
 
 def _is_plain(estimator: BaseEstimator, X: Any, reset: bool) -> bool:
-    """Whether scikit-learn's validation, which costs more than a small fit, would change nothing."""
+    """Whether scikit-learn's validation, dearer than a small fit, would leave X as it is."""
     return (
-        type(X) is np.ndarray
+        type(X) in (np.ndarray, sp.csr_array, sp.csr_matrix)
         and X.ndim == 2
-        and X.size > 0
+        and (X if type(X) is np.ndarray else X.data).size > 0
         and X.dtype in FLOAT_TYPES
         and not hasattr(estimator, "feature_names_in_")
         and (reset or X.shape[1] == estimator.n_features_in_)
     )
+
+
+def _is_sound(X: Features, team: Team) -> bool:
+    if isinstance(X, np.ndarray):
+        return all_finite(X, team)
+    return X.shape[1] <= MAX_FEATURES and is_canonical(X) and all_finite(X.data[np.newaxis], team)
 
 
 def canonical_csr(X: Any) -> Features:

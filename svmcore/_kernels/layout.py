@@ -32,7 +32,9 @@ def choose_layout(X: Features, *, centred: bool) -> Layout:
     differing = np.count_nonzero(sample != centre, axis=0) / len(sample)
     work = tuning.COMPACT_ENTRY_COST * differing.sum() + tuning.COMPACT_ROW_OVERHEAD
     if work + tuning.COMPACT_ENTRY_COST * n_outside >= n_features:
-        return Layout(np.bincount(columns, centre, n_features), None, False, n_features)
+        whole_centre = np.zeros(n_features)
+        whole_centre[columns] = centre
+        return Layout(whole_centre, None, False, n_features)
     if n_features <= tuning.ALL_COMMON_FEATURES:
         return Layout(centre, None, True, work)
     common = filled >= tuning.COMMON_SHARE

@@ -163,8 +163,9 @@ cdef void run_tile(
 
     if targets.block != NULL:
         for t in range(count):
+            column = (first + t) * targets.stride + group.first
             memcpy(
-                <char*> targets.block + ((first + t) * targets.stride + group.first) * scheme.itemsize,
+                <char*> targets.block + column * scheme.itemsize,
                 tile + t * row_bytes,
                 group.count * scheme.itemsize,
             )

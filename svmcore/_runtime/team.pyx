@@ -198,7 +198,7 @@ cdef class Team:
     cdef void work(self, Buffer scratch) noexcept nogil:
         cdef long long ticket
         while atomic_load(&self.unclaimed) > 0:
-            # The job cannot change while this thread holds a ticket, so its fields are safe to read.
+            # The job cannot change while this thread holds a ticket, so it is safe to read.
             ticket = atomic_fetch_sub(&self.unclaimed, 1)
             if ticket > 0:
                 self.run_chunk(self.n_chunks - ticket, scratch)

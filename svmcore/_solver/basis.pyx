@@ -73,7 +73,8 @@ cdef void delete_column(Basis* basis, Py_ssize_t position) noexcept nogil:
     for i in range(basis.size + 1):
         row, first = basis.factor + i * basis.capacity, max(position, i - 1)
         memmove(row + first, row + first + 1, (basis.size - first) * sizeof(double))
-    for i in range(position, basis.size):  # Givens rotations clear what now lies under the diagonal.
+    # Givens rotations clear what now lies under the diagonal.
+    for i in range(position, basis.size):
         row = basis.factor + i * basis.capacity
         below = row + basis.capacity
         length = hypot(row[i], below[i])

@@ -30,6 +30,7 @@ cdef class Batch:
     cdef const double* least_spread
     cdef double* offsets
     cdef double* gaps
+    cdef double* doubts
     cdef Py_ssize_t* n_steps
     cdef Py_ssize_t* statuses
     cdef Py_ssize_t* kernel_counts
@@ -54,6 +55,7 @@ cdef class Batch:
         self.least_spread = doubles(problems.least_spread, n_problems)
         self.offsets = doubles(solutions.offsets, n_problems * self.whole.n_groups)
         self.gaps = doubles(solutions.gaps, n_problems)
+        self.doubts = doubles(solutions.doubts, n_problems)
         self.n_steps = integers(solutions.n_steps, n_problems)
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
@@ -95,6 +97,7 @@ cdef class Batch:
         goal.least_spread = self.least_spread[index]
         self.statuses[index] = solver.solve(&dual, goal)
         self.gaps[index], self.n_steps[index] = solver.extremes.gap, solver.n_steps
+        self.doubts[index] = solver.doubt()
         for group in range(dual.n_groups):
             self.offsets[index * dual.n_groups + group] = solver.extremes.offset[group]
         self.kernel_counts[2 * index] = solver.update.n_computed + solver.cache.n_computed

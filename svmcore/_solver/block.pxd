@@ -1,5 +1,7 @@
 # The problem restricted to the working set, and the vector routines that act on it.
 
+from libc.float cimport DBL_EPSILON, FLT_EPSILON
+from libc.math cimport fabs
 from libc.stdint cimport int8_t
 
 cdef enum:
@@ -25,7 +27,7 @@ cdef struct Pass:
     Py_ssize_t size
     void* gradient
     # Infinity where a variable may only rise, minus infinity where it may only fall, 0 where it may
-    # do either, and NaN where it takes no part. One array for all that keeps a pass in L1 for longer.
+    # do either, and NaN where it takes no part. One array for it all helps a pass stay in L1.
     const void* freedom
     const void* diagonal  # NULL if it is constant
     const void* row_i
@@ -53,3 +55,10 @@ cdef struct BlockRoutines:
 
 cdef inline const void* row_at(const Block* block, Py_ssize_t slot) noexcept nogil:
     return <const char*> block.values + slot * block.stride * block.itemsize
+
+
+cdef inline double least_curvature(const Block* block, double diagonal) noexcept nogil:
+    """Below this a curvature is rounding noise, and the step runs to a bound."""
+    if block.itemsize == sizeof(float):
+        return fabs(diagonal) * FLT_EPSILON + 1e-30
+    return fabs(diagonal) * DBL_EPSILON + 1e-280

@@ -97,13 +97,15 @@ cdef class KernelCache:
         return 0
 
     cdef int widen(self) except -1 nogil:
-        """Space the rows further apart. Memory is reserved ahead, but touched only as it is used."""
+        """Space the rows further apart. Memory is reserved ahead, but touched only as used."""
         cdef Py_ssize_t slot, width = min(self.size + self.size // 2, self.capacity)
         cdef Py_ssize_t stride = stride_for(width), row_bytes = stride * self.itemsize
         cdef char* wider = <char*> self.storage.data
         if block_bytes(width, self.itemsize) > self.storage.size:
             # While both blocks exist they must fit the budget, so the old is at most half as wide.
-            width = self.capacity if RESERVE_AHEAD * 2 * width > self.capacity else RESERVE_AHEAD * width
+            width *= RESERVE_AHEAD
+            if 2 * width > self.capacity:
+                width = self.capacity
             wider = <char*> self.outgrown.reserve(block_bytes(width, self.itemsize), 1)
         for slot in range(self.n_filled - 1, -1, -1):
             memmove(wider + slot * row_bytes, self.row(slot), self.n_filled * self.itemsize)
@@ -118,7 +120,9 @@ cdef class KernelCache:
         if stride_for(self.size) > self.stride:
             self.widen()
         if n_new:
-            self.kernel.block(self.kernel_rows, n_old, self.size, self.values, self.stride, self.team)
+            self.kernel.block(
+                self.kernel_rows, n_old, self.size, self.values, self.stride, self.team
+            )
         self.team.run(finish_rows, <void*> self, ceil_div(self.size, STRIP), n_new * self.size)
         self.n_computed += n_new * (n_old + self.size + 1) // 2
         self.n_reused += n_old * (n_old + 1) // 2

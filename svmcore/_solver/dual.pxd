@@ -17,7 +17,7 @@ cdef struct Dual:
     Py_ssize_t n_rows
     int copies  # variables for each row: 1 or 2
     int n_groups
-    bint is_one_block  # set by the solver: small enough to take whole, with no selection or shrinking
+    bint is_one_block  # set by the solver: small enough to take whole, with no selection
     const Py_ssize_t* kernel_rows  # row -> its number in the kernel
     const double* linear
     const double* lower
@@ -86,7 +86,9 @@ cdef inline double urge(
 ) noexcept nogil:
     """How much the variable gains by moving, if it can. Negative if its bound suits it."""
     cdef double excess = gradient(dual, variable) - extremes.offset[dual.group[variable]]
-    return max(excess - unless(may_rise(dual, variable)), -excess - unless(may_fall(dual, variable)))
+    return max(
+        excess - unless(may_rise(dual, variable)), -excess - unless(may_fall(dual, variable))
+    )
 
 
 cdef inline double moved_within(

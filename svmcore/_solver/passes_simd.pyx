@@ -64,8 +64,8 @@ cdef Choice update_and_choose_first(const Pass* shared) noexcept nogil:
     while first < data.size:
         for u in range(UNROLL):
             k = first + u * LANES
-            change = step * (load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k))
-            store(<real*> data.gradient + k, load(<real*> data.gradient + k) - change)
+            change = load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k)
+            store(<real*> data.gradient + k, load(<real*> data.gradient + k) - step * change)
             keys[u] = rising_gradient(&data, k)
         enter(&leader, keys, start)
         first += SPAN

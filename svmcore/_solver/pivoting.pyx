@@ -6,12 +6,12 @@ that keeps them optimal, until it is optimal too or one of them meets a bound. T
 steps does not depend on the conditioning.
 """
 
-from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memset
 
 from svmcore._runtime.memory cimport real_at
 from svmcore._solver.basis cimport Basis, append, remove, solve_against
+from svmcore._solver.block cimport least_curvature
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
 
 from svmcore import _tuning as tuning
@@ -86,11 +86,14 @@ cdef void aim(
         totals[block.group[direction.slots[i]]] += direction.weights[i]
     for group in range(block.n_groups):
         if totals[group] != 0:
-            direction.slots[count], direction.weights[count] = basis.reference[group], -totals[group]
+            direction.slots[count] = basis.reference[group]
+            direction.weights[count] = -totals[group]
             count += 1
 
     memset(direction.effect, 0, block.size * sizeof(double))
-    routines.combine(block, direction.slots, direction.weights, count, 0, block.size, direction.effect)
+    routines.combine(
+        block, direction.slots, direction.weights, count, 0, block.size, direction.effect
+    )
     direction.count, direction.slope, direction.curvature, direction.noise = count, 0, 0, 0
     for i in range(count):
         slot = direction.slots[i]
@@ -99,7 +102,7 @@ cdef void aim(
         direction.noise += direction.weights[i] ** 2 * fabs(
             real_at(block.values, block.itemsize, slot * block.stride + slot)
         )
-    direction.noise = direction.noise * (FLT_EPSILON if block.itemsize == 4 else DBL_EPSILON) + 1e-280
+    direction.noise = least_curvature(block, direction.noise)
 
 
 cdef Py_ssize_t advance(Block* block, const Direction* direction) noexcept nogil:

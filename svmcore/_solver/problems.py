@@ -4,7 +4,7 @@ Many problems travel together, end to end in the same arrays, so that a thousand
 cost no more Python than one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,12 @@ class Problems:
     gap_unit: Floats  # `tol` is a multiple of this
     least_spread: Floats  # see `Goal` in rounds.pxd
 
+    def only(self, kept: Integers) -> "Problems":
+        """With just these rows, in rising order. The others are as if held at 0."""
+        by_row = ("kernel_rows", "linear", "lower", "upper", "group")
+        subsets = {name: getattr(self, name)[kept] for name in by_row}
+        return replace(self, starts=np.searchsorted(kept, self.starts), **subsets)
+
 
 class Start(NamedTuple):
     """A guess at the solution, feasible or not, and any point whose scores are known."""
@@ -34,6 +40,10 @@ class Start(NamedTuple):
     guess: Floats  # as `Problems.linear`
     known_coefficients: Floats  # for each row
     known_scores: Floats
+
+    @classmethod
+    def from_guess(cls, guess: Floats) -> "Start":
+        return cls(guess, *np.zeros((2, len(guess))))
 
 
 class Limits(NamedTuple):
@@ -51,6 +61,7 @@ class Solutions:
     # One line for each problem:
     offsets: Floats  # one column for each group
     gaps: Floats
+    doubts: Floats  # about how far off a score may be that had no bearing on the gap
     n_steps: Integers
     statuses: Integers
     kernel_counts: Integers  # values computed, and values read from the cache

@@ -50,6 +50,7 @@ cdef class Solver:
     cdef Kernel first_kernel
     cdef Kernel kernel  # that, or its exact twin once float32 has failed
     cdef Team team
+    cdef bint same_rows
     cdef ActiveSet active
     cdef WorkingSet working_set
     cdef Subproblem subproblem
@@ -66,7 +67,10 @@ cdef class Solver:
     # Takes `dual.b` from a feasible start, with its scores, to the optimum. However it ends, `b`
     # is feasible and all scores are current.
     cdef Status solve(self, Dual* dual, Goal goal) except RAISED nogil
+    # After `solve`: about how far off a score may be that had no bearing on the gap.
+    cdef double doubt(self) noexcept nogil
     cdef int use(self, Kernel kernel) except -1 nogil
+    cdef bint catch_up(self) except -1 nogil
     cdef double tolerance(self) noexcept nogil
     cdef Status obstacle(self) noexcept nogil
     cdef Status check(self) except RAISED nogil

@@ -16,5 +16,5 @@ class Status(IntEnum):
 
 class Solver:
     def __init__(
-        self, kernel: Kernel, max_variables: int, cache_bytes: int, team: Team
+        self, kernel: Kernel, max_variables: int, cache_bytes: int, team: Team, same_rows: bool
     ) -> None: ...

@@ -17,15 +17,23 @@ cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
 cdef Py_ssize_t IDLE_ROUNDS = tuning.IDLE_ROUNDS
 cdef Py_ssize_t FAILED_CHECKS = tuning.FAILED_CHECKS
 cdef double UNBOUNDED_SCORE = tuning.UNBOUNDED_SCORE
+cdef double SPARE_SHARE = tuning.SPARE_SHARE
+cdef double SPARE_CYCLES = tuning.SPARE_CYCLES
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
+
+cdef enum:
+    DOUBT_SAMPLE = 16
 
 
 @cython.final
 cdef class Solver:
+    """With `same_rows`, all its problems must have the same rows, and the cache carries over."""
+
     def __init__(
-        self, Kernel kernel not None, Py_ssize_t max_variables, Py_ssize_t cache_bytes, Team team
+        self, Kernel kernel not None, Py_ssize_t max_variables, Py_ssize_t cache_bytes, Team team,
+        bint same_rows,
     ):
-        self.first_kernel, self.team, self.arena = kernel, team, Arena()
+        self.first_kernel, self.team, self.same_rows, self.arena = kernel, team, same_rows, Arena()
         self.cache = KernelCache(max_variables, cache_bytes, team)
         self.working_set = WorkingSet(self.cache)
         self.subproblem = Subproblem(self.cache.most_slots, team)
@@ -35,10 +43,11 @@ cdef class Solver:
         self.outsiders = <Py_ssize_t*> self.arena.take(max_variables + 1, sizeof(Py_ssize_t))
 
     cdef int use(self, Kernel kernel) except -1 nogil:
+        if kernel is not self.kernel or not self.same_rows:
+            self.cache.reset(kernel)
         if kernel is not self.kernel:
             with gil:
                 self.kernel = kernel
-        self.cache.reset(kernel)
         self.dual.is_one_block = (
             self.dual.n_rows * self.dual.copies <= min(WHOLE_PROBLEM, self.cache.capacity)
         )
@@ -56,18 +65,9 @@ cdef class Solver:
         self.use(self.first_kernel)
         while status == RUNNING:
             self.extremes = find_extremes(dual, self.active.rows, self.active.count)
-            if self.active.is_overdue(SCAN_CYCLES + self.kernel.cycles_per_sum(self.extremes.n_free)):
-                self.active.restore(dual, self.kernel, self.update)
-                continue
-            if goal.checked and self.verifier.is_due(self.kernel, self.extremes.gap, self.tolerance()):
-                self.verifier.refresh(
-                    dual, self.extremes, self.active, self.first_kernel, self.update, self.tolerance()
-                )
+            if self.catch_up():
                 continue
             if self.extremes.gap <= self.tolerance():
-                if self.active.n_batches:
-                    self.active.restore(dual, self.kernel, self.update)
-                    continue
                 status = self.check()
             if status == RUNNING:
                 status = self.obstacle()
@@ -85,6 +85,20 @@ cdef class Solver:
                 return CONVERGED
         return status
 
+    cdef bint catch_up(self) except -1 nogil:
+        """Bring stale or rough scores up to date, if it is time to. Whether any were."""
+        cdef double gap = self.extremes.gap, tolerance = self.tolerance()
+        cdef double cycles_per_row = SCAN_CYCLES + self.kernel.cycles_per_sum(self.extremes.n_free)
+        if self.goal.checked and self.verifier.is_due(self.kernel, gap, tolerance):
+            self.verifier.refresh(
+                self.dual, self.extremes, self.active, self.first_kernel, self.update, tolerance
+            )
+            return True
+        if self.active.n_batches and (gap <= tolerance or self.active.is_overdue(cycles_per_row)):
+            self.active.restore(self.dual, self.kernel, self.update)
+            return True
+        return False
+
     cdef double tolerance(self) noexcept nogil:
         if self.goal.least_spread <= 0:
             return self.goal.tolerance
@@ -100,7 +114,13 @@ cdef class Solver:
             self.travel + norm * sqrt(self.dual.n_rows)
         )
         if self.goal.checked and (self.kernel.itemsize == 4 or drift > 1e-4 * self.tolerance()):
-            self.verifier.verify(self.dual, self.extremes, self.active, self.first_kernel, self.update)
+            self.verifier.verify(
+                self.dual, self.extremes, self.active, self.first_kernel, self.update
+            )
+            self.verifier.sharpen_objective(
+                self.dual, self.first_kernel, self.update,
+                SPARE_SHARE * self.active.cycles + SPARE_CYCLES
+            )
             self.extremes = find_extremes(self.dual, self.active.rows, self.active.count)
 
         if self.extremes.gap <= self.tolerance():
@@ -134,7 +154,9 @@ cdef class Solver:
         ):
             progress.best_gap = self.extremes.gap
             progress.gain_since, progress.idle_rounds = 0, 0
-        return STALLED if progress.idle_rounds > IDLE_ROUNDS else RUNNING
+        # A small cache needs many rounds just to visit each active row.
+        cdef Py_ssize_t patience = IDLE_ROUNDS * (1 + self.active.count // self.cache.capacity)
+        return STALLED if progress.idle_rounds > patience else RUNNING
 
     cdef int run_round(self) except -1 nogil:
         cdef double gap = self.extremes.gap, tolerance = self.tolerance()
@@ -178,6 +200,14 @@ cdef class Solver:
             count += (slots[v] < 0) & (slots[v + dual.copies - 1] < 0)
         self.cache.n_reused += self.subproblem.n_moved * (self.active.count - count)
         return self.update.apply(self.kernel, self.outsiders, count)
+
+    cdef double doubt(self) noexcept nogil:
+        cdef Py_ssize_t i, row
+        cdef double worst = 0
+        for i in range(DOUBT_SAMPLE):
+            row = i * self.dual.n_rows // DOUBT_SAMPLE
+            worst = max(worst, self.verifier.doubt(self.dual, self.first_kernel, row))
+        return worst
 
     cdef int start_over_exactly(self) except -1 nogil:
         """Go on from the same point in float64."""

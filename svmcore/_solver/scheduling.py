@@ -1,5 +1,7 @@
 """Shares the threads and the cache among problems. The shares of cache ignore the thread count."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from svmcore import _tuning as tuning
@@ -11,20 +13,29 @@ from svmcore._solver.cache import block_bytes
 from svmcore._solver.problems import Limits, Problems, Solutions, Start
 from svmcore._solver.rounds import Solver
 
+Solvers: TypeAlias = dict[tuple[Kernel, Team], Solver]
+
 
 def solve(
-    kernel: Kernel, problems: Problems, start: Start | None, limits: Limits, team: Team
+    kernel: Kernel,
+    problems: Problems,
+    start: Start | None,
+    limits: Limits,
+    team: Team,
+    kept: Solvers | None = None,
 ) -> Solutions:
-    """Solve all the problems: small ones side by side, large ones in turn on all threads."""
-    if start is None:
-        zeros = np.zeros(len(problems.linear))
-        start = Start(np.zeros_like(problems.linear), zeros, zeros)
+    """Solve all the problems: small ones side by side, large ones in turn on all threads.
+
+    Calls on the same rows may pass the same `kept`, for a single problem to keep its cache in.
+    """
+    start = start or Start.from_guess(np.zeros_like(problems.linear))
     n_problems = len(problems.totals)
     solutions = Solutions(
         b=start.guess.copy(),
         scores=start.known_scores.copy(),
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
+        doubts=np.empty(n_problems),
         n_steps=np.empty(n_problems, np.intp),
         statuses=np.empty(n_problems, np.intp),
         kernel_counts=np.empty((n_problems, 2), np.intp),
@@ -35,12 +46,14 @@ def solve(
     budget = int(min(limits.cache_size * 2**20, 2**60))
     share, at_once = share_cache(budget, sizes)
     runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
-    solvers: dict[Team, Solver] = {}
+    solvers = kept if kept is not None and n_problems == 1 else {}
+    if (kernel, team) not in solvers:
+        solvers.clear()
 
     def solve_run(run: tuple[int, int], lane: Team) -> None:
-        if lane not in solvers:
-            solvers[lane] = Solver(kernel, largest, share, lane)
-        batch.solve(solvers[lane], *run)
+        if (kernel, lane) not in solvers:
+            solvers[kernel, lane] = Solver(kernel, largest, share, lane, n_problems == 1)
+        batch.solve(solvers[kernel, lane], *run)
         lane.monitor.n_solved += run[1] - run[0]
 
     team.map(solve_run, runs, 1 if kernel.runs_python else at_once)

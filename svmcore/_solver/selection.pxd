@@ -7,10 +7,14 @@ cdef struct Candidate:
 
 
 # The extremes of the gradient over the variables of `rows`.
-cdef Extremes find_extremes(const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil
+cdef Extremes find_extremes(
+    const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count
+) noexcept nogil
 
 # Moves the `wanted` candidates with the largest keys to the front. Returns how many there are.
-cdef Py_ssize_t keep_largest(Candidate* candidates, Py_ssize_t count, Py_ssize_t wanted) noexcept nogil
+cdef Py_ssize_t keep_largest(
+    Candidate* candidates, Py_ssize_t count, Py_ssize_t wanted
+) noexcept nogil
 
 # Writes to `chosen` up to `each` variables of `rows` for each group and direction, those that gain
 # most by moving and at least `least_urge`, and returns their number. A variable that is `taken`

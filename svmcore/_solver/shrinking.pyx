@@ -69,8 +69,6 @@ cdef class ActiveSet:
         return 0
 
     cdef bint is_overdue(self, double cycles_per_row) noexcept nogil:
-        if self.n_batches == 0:
-            return False
         cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]
         return self.cycles - batch.cycles_then > (
             RESTORE_PATIENCE * (batch.end - self.count) * cycles_per_row

@@ -4,11 +4,10 @@ The pair is chosen by the second-order rule of Fan, Chen and Lin (JMLR 6, 2005):
 gradient of those that may rise, and j gains most with it: (g_i - g_j)^2 / (K_ii + K_jj - 2 K_ij).
 """
 
-from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport INFINITY, NAN, fabs, isfinite
 
 from svmcore._runtime.memory cimport real_at, round_up, set_real
-from svmcore._solver.block cimport PADDING, Choice, Pass, row_at
+from svmcore._solver.block cimport PADDING, Choice, Pass, least_curvature, row_at
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
 
 cdef enum:
@@ -65,13 +64,6 @@ cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
         set_real(state.diagonal, itemsize, k, 0)
         set_real(state.data.gradient, itemsize, k, 0)
     return 0
-
-
-cdef inline double least_curvature(const Block* block, double diagonal) noexcept nogil:
-    """Below this a curvature is rounding noise, and the step runs to a bound."""
-    if block.itemsize == sizeof(float):
-        return fabs(diagonal) * FLT_EPSILON + 1e-30
-    return fabs(diagonal) * DBL_EPSILON + 1e-280
 
 
 cdef inline void move_pair(

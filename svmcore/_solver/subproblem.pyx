@@ -114,7 +114,8 @@ cdef class Subproblem:
         cdef Py_ssize_t i, slot, v, size = self.block.size
         memset(self.effects, 0, size * sizeof(double))
         self.team.run(
-            combine_chunk, <void*> self, ceil_div(size, COLUMNS_PER_CHUNK), 0.5 * size * self.n_moved
+            combine_chunk, <void*> self, ceil_div(size, COLUMNS_PER_CHUNK),
+            0.5 * size * self.n_moved
         )
         self.gain = 0
         for i in range(self.n_moved):

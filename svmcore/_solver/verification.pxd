@@ -36,6 +36,11 @@ cdef class Verifier:
     cdef int verify(
         self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update
     ) except -1 nogil
+    # Right after `verify`: makes every support vector's score exact too, if the objective would
+    # show their errors and that takes under `spare_cycles`.
+    cdef int sharpen_objective(
+        self, Dual* dual, Kernel kernel, ScoreUpdate update, double spare_cycles
+    ) except -1 nogil
 
     cdef int sample(
         self, Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
@@ -43,4 +48,5 @@ cdef class Verifier:
     ) except -1 nogil
     cdef void list_row(self, const Dual* dual, Py_ssize_t row) noexcept nogil
     cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil
-    cdef double doubt(self, Kernel kernel, Py_ssize_t row) noexcept nogil
+    # How far off the row's score may be.
+    cdef double doubt(self, const Dual* dual, Kernel kernel, Py_ssize_t row) noexcept nogil

@@ -10,7 +10,7 @@ from libc.math cimport INFINITY, fabs
 from libc.string cimport memset
 
 from svmcore._solver.dual cimport (
-    MAX_GROUPS, coefficient_norm, gradient, may_fall, may_rise, row_of, unless, urge,
+    MAX_GROUPS, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of, unless, urge,
 )
 from svmcore._solver.selection cimport find_extremes, select_violators
 
@@ -20,6 +20,7 @@ cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
+cdef double OBJECTIVE_ERROR = tuning.OBJECTIVE_ERROR
 cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 
@@ -49,15 +50,17 @@ cdef class Verifier:
     ) except -1 nogil:
         cdef Py_ssize_t i, row, v
         cdef double doubt
+        cdef bint in_play
         self.refreshed = True
         if LIKELY_ERROR * kernel.typical_value * coefficient_norm(dual) < tolerance:
             return 0
         self.sample(dual, &extremes, active, kernel, update)
         for i in range(active.count):
             row = active.rows[i]
-            doubt = self.doubt(kernel, row)
+            doubt = self.doubt(dual, kernel, row)
             for v in range(row * dual.copies, (row + 1) * dual.copies):
-                if doubt > HARMLESS_DOUBT * tolerance and urge(dual, &extremes, v) > -doubt - extremes.gap:
+                in_play = urge(dual, &extremes, v) > -doubt - extremes.gap
+                if in_play and doubt > HARMLESS_DOUBT * tolerance:
                     self.list_row(dual, row)
         return self.recompute(dual, kernel, update)
 
@@ -72,7 +75,7 @@ cdef class Verifier:
                 row = active.rows[i]
                 for v in range(row * dual.copies, (row + 1) * dual.copies):
                     group = dual.group[v]
-                    if self.doubt(kernel, row) >= min(
+                    if self.doubt(dual, kernel, row) >= min(
                         extremes.highest[group] - gradient(dual, v) + unless(may_rise(dual, v)),
                         gradient(dual, v) - extremes.lowest[group] + unless(may_fall(dual, v)),
                     ):
@@ -80,6 +83,21 @@ cdef class Verifier:
             if self.count == 0:
                 return 0
             self.recompute(dual, kernel, update)
+
+    cdef int sharpen_objective(
+        self, Dual* dual, Kernel kernel, ScoreUpdate update, double spare_cycles
+    ) except -1 nogil:
+        cdef Py_ssize_t row, n_support = update.n_sources
+        cdef double squared_norm = 0
+        if n_support * kernel.cycles_per_sum(n_support) > spare_cycles:
+            return 0
+        for row in range(dual.n_rows):
+            squared_norm += coefficient(dual, row) * dual.scores[row]
+        if self.errors[0] * coefficient_norm(dual) > OBJECTIVE_ERROR * fabs(squared_norm):
+            for row in range(dual.n_rows):
+                if coefficient(dual, row) != 0:
+                    self.list_row(dual, row)
+        return self.recompute(dual, kernel, update)
 
     cdef int sample(
         self, Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
@@ -108,7 +126,7 @@ cdef class Verifier:
 
     cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
         cdef Py_ssize_t i, row
-        cdef double* worst
+        cdef double error
         for i in range(self.count):
             self.rounded[i], dual.scores[self.rows[i]] = dual.scores[self.rows[i]], 0
         if kernel.exact is None:
@@ -117,13 +135,12 @@ cdef class Verifier:
             update.apply(kernel.exact, self.rows, self.count)
         for i in range(self.count):
             row = self.rows[i]
-            worst = self.errors + self.was_exact[row]
-            worst[0] = max(worst[0], fabs(dual.scores[row] - self.rounded[i]) / kernel.roughness(row))
+            error = fabs(dual.scores[row] - self.rounded[i]) / kernel.roughness(dual.kernel_rows[row])
+            self.errors[<int> self.was_exact[row]] = max(self.errors[<int> self.was_exact[row]], error)
             self.was_exact[row] = True
         self.count = 0
         return 0
 
-    cdef double doubt(self, Kernel kernel, Py_ssize_t row) noexcept nogil:
-        """How far off the row's score may be."""
-        cdef double error = self.errors[1] if self.was_exact[row] else self.errors[0] + self.errors[1]
-        return ERROR_MARGIN * error * kernel.roughness(row)
+    cdef double doubt(self, const Dual* dual, Kernel kernel, Py_ssize_t row) noexcept nogil:
+        cdef double error = self.errors[1] + (0 if self.was_exact[row] else self.errors[0])
+        return ERROR_MARGIN * error * kernel.roughness(dual.kernel_rows[row])

@@ -10,12 +10,12 @@ from svmcore._kernels.layout import Layout
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.rounds import Status
-from svmcore._training.folds import Solved
 from svmcore._training.kernels import Callback, KernelChoice, Precomputed, centre_as_row
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import class_pairs
 from svmcore._training.prediction import Predictor
 from svmcore._training.probabilities import CERTAIN
+from svmcore._training.solved import Solved
 
 UNUSABLE = int(Status.OVERFLOWED), int(Status.UNBOUNDED)
 

@@ -83,7 +83,7 @@ def linear_weights(model: KernelModel) -> Features:
         return csr_array(entries, shape=(len(model.intercepts), len(owners))) @ vectors
 
     # Coefficients that sum to 0 do so only up to rounding, which a large offset would magnify.
-    # So the vectors are measured from one of them, and its own term is left out if it should vanish.
+    # So the vectors are measured from one of them, whose own term is left out if it should vanish.
     weights = np.zeros((len(model.intercepts), vectors.shape[1]))
     totals, masses = np.zeros((2, len(weights)))
     for span, numbers in zip(model.class_slices(), pairs, strict=True):

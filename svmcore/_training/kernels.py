@@ -112,6 +112,7 @@ class TrainingKernels:
         if isinstance(choice, Callback):
             function, take = choice.function, choice.take
             return CallbackKernel(lambda a, b: function(take(X, a), take(X, b)), count_samples(X))
+        assert self.layout is not None
         build = LinearKernel if choice.kind == "linear" else FeatureKernel
         return build(Matrix(X), choice, self.layout, itemsize, team)
 

@@ -15,7 +15,7 @@ class KernelModel:
     """The value for the pair (i, j), i < j, is positive for class i.
 
     Support vectors are grouped by class. One of class c has its coefficient against class o on
-    line o if o < c, and on line o - 1 otherwise. A model without classes has one group and one line.
+    line o if o < c, and on line o - 1 otherwise. Without classes there is one group and one line.
     """
 
     kernel: KernelChoice

@@ -37,10 +37,10 @@ class Parts:
 
     def repeated(self, times: int) -> "Parts":
         starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
-        pairs, rows, targets, opponents = (
-            np.tile(array, times) for array in (self.pairs, self.rows, self.targets, self.opponents)
+        rows, opponents = np.tile(self.rows, times), np.tile(self.opponents, times)
+        return Parts(
+            np.tile(self.pairs, times), starts, rows, np.tile(self.targets, times), opponents
         )
-        return Parts(pairs, starts, rows, targets, opponents)
 
 
 def class_pairs(n_classes: int) -> tuple[Integers, Integers]:

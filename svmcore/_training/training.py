@@ -9,15 +9,15 @@ from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.problems import Limits, Problems, Start
-from svmcore._solver.scheduling import solve
+from svmcore._solver.scheduling import Solvers, solve
 from svmcore._training.assembly import Assembly, Report
 from svmcore._training.calibration import N_FOLDS, calibrate, stratified_folds
 from svmcore._training.diagnosis import raise_if_unusable
-from svmcore._training.folds import Solved, scales_for
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import MAX_CLASSES, Parts, pair_parts, single_part
+from svmcore._training.solved import Solved, scales_for
 
 
 class Examples(NamedTuple):
@@ -30,7 +30,7 @@ class Examples(NamedTuple):
     targets: Floats  # for regression
 
     def class_totals(self) -> Floats:
-        return np.bincount(self.labels, self.weights, self.n_classes)
+        return np.bincount(self.labels, self.weights, self.n_classes).astype(np.float64)
 
     def n_problems(self) -> int:
         n_live = int(np.count_nonzero(self.class_totals()))
@@ -72,9 +72,7 @@ class EarlierFit(NamedTuple):
         padded = np.pad(self.coefficients, (0, 1))
         coefficients = padded[np.minimum(parts.opponents, n_lines), positions[parts.rows]]
         coefficients *= scales_for(machine.C / self.C, coefficients, parts, problems)
-        return Start(
-            machine.guess(coefficients, parts, problems), *np.zeros((2, len(coefficients)))
-        )
+        return Start.from_guess(machine.guess(coefficients, parts, problems))
 
 
 def train(
@@ -119,7 +117,8 @@ def train_path(
 ) -> list[Assembly]:
     """Solve for each machine in turn, starting from the solution before it.
 
-    Rows marked `held_out` must be weightless. They are carried along, and so get decision values.
+    Rows marked `held_out` must be weightless. They are carried along, and so get decision values
+    wherever those are as accurate as the solution.
     """
     weights, labels = examples.weights, examples.labels
     folds = stratified_folds(labels, weights, N_FOLDS, calibration) if calibration else None
@@ -127,18 +126,24 @@ def train_path(
     assemblies = [Assembly(labels, live) for _ in machines]
     included = weights > 0 if held_out is None else (weights > 0) | (held_out & live[labels])
     for parts in examples.parts(machines[0], included):
-        previous = None
+        previous, previous_kernel = None, None
+        kept: Solvers | None = {} if len(machines) > 1 else None
         for machine, assembly in zip(machines, assemblies, strict=True):
             kernel = kernels.for_bound(machine.C * weights.max(), team)
             limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
             problems = machine.problems(parts, weights[parts.rows], kernel.typical_value)
             neighbour = previous or earlier
             start = neighbour.start_for(machine, parts, problems) if neighbour else None
-            solved = Solved(machine, parts, problems, solve(kernel, problems, start, limits, team))
-            assembly.add(solved, keep_values=held_out is not None)
+            if start and kernel is not previous_kernel:  # Scores from float32 would taint float64.
+                start = Start.from_guess(start.guess)
+            solutions = solve(kernel, problems, start, limits, team, kept)
+            solved = Solved(machine, parts, problems, solutions)
+            assembly.add(
+                solved, keep_values=held_out is not None and solutions.doubts[0] <= limits.tol
+            )
             if not assembly.is_usable:
                 continue
-            previous = solved
+            previous, previous_kernel = solved, kernel
             if folds is not None:
                 sigmoids = calibrate(kernel, solved, weights, folds, limits, team)
                 assembly.report.sigmoids[parts.pairs] = sigmoids

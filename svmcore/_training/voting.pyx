@@ -7,13 +7,17 @@ from svmcore._runtime.memory cimport data_of
 import numpy as np
 
 
+cdef const double* pair_values(values, Py_ssize_t n_classes) except? NULL:
+    return <double*> data_of(values, len(values) * n_classes * (n_classes - 1) // 2, sizeof(double))
+
+
 def vote(values, errors, Py_ssize_t n_classes):
     """The class with most votes in each row, the lowest among equals.
 
     It is -1 where the outcome could change if each value were off by the row's error.
     """
     cdef Py_ssize_t row, i, j, winner, n_rows = len(values)
-    cdef const double* value = <double*> data_of(values, n_rows * n_classes * (n_classes - 1) // 2, 8)
+    cdef const double* value = pair_values(values, n_classes)
     cdef const double* error = <double*> data_of(errors, n_rows, 8)
     winners, tallies = np.empty(n_rows, np.intp), np.empty(2 * n_classes, np.intp)
     cdef Py_ssize_t* out = <Py_ssize_t*> data_of(winners, n_rows, sizeof(Py_ssize_t))
@@ -47,7 +51,7 @@ def vote(values, errors, Py_ssize_t n_classes):
 def one_against_rest(values, Py_ssize_t n_classes):
     """Each class's votes, plus its summed values squeezed into (-1/3, 1/3) to break ties."""
     cdef Py_ssize_t row, i, j, n_rows = len(values)
-    cdef const double* value = <double*> data_of(values, n_rows * n_classes * (n_classes - 1) // 2, 8)
+    cdef const double* value = pair_values(values, n_classes)
     tallies = np.zeros((2, n_rows, n_classes))
     cdef double* votes = <double*> data_of(tallies, tallies.size, 8)
     cdef double* sums = votes + n_rows * n_classes

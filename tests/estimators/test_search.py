@@ -112,6 +112,18 @@ def test_a_scorer_gets_an_ordinary_estimator_that_is_optimal_on_its_fold(n_featu
     assert search.best_score_ > 100
 
 
+def test_values_stay_exact_where_float32_grows_too_coarse_along_the_path():
+    X, y = clouds(900, 3)
+    train, test = np.arange(700), np.arange(700, 900)
+
+    def error_of_known_values(model, X_test, y_test):
+        assert_optimal(model, X[train], y[train])
+        return abs(model.decision_function(X_test) - model.decision_function(X_test.copy())).max()
+
+    options = {"cv": [(train, test)], "scoring": error_of_known_values, "error_score": "raise"}
+    assert SVCCV(Cs=[1, 100, 2e4, 4e4], gammas=[0.05], **options).fit(X, y).best_score_ < 1e-3
+
+
 def test_a_scorer_can_ask_for_probabilities():
     X, y = clouds(200, n_classes=3, apart=3)
     options = {"scoring": "neg_log_loss", "probability": True, "random_state": 0}

@@ -42,7 +42,7 @@ def libsvm_train(X, y, flags):
 def libsvm_predict(model, X, probabilities=False):
     """The predictions, or the probabilities in the model's order of labels.
 
-    This calls the C library: real_libsvm().svm_predict overruns a buffer on multiclass nu-SVC models.
+    This calls the C library: svmutil.svm_predict overruns a buffer on multiclass nu-SVC models.
     """
     precomputed = model.param.kernel_type == 4
     results = np.zeros((len(X), model.nr_class) if probabilities else len(X))

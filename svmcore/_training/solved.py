@@ -1,14 +1,11 @@
-"""Solves problems again under other weights or parameters, starting from a neighbour's solution."""
+"""A solution as the model reads it, and as a start for its neighbours."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from svmcore._kernels.kernel import Kernel
-from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats
-from svmcore._solver.problems import Limits, Problems, Solutions, Start
-from svmcore._solver.scheduling import solve
+from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
 
@@ -40,14 +37,6 @@ class Solved:
         spread = self.parts.spread
         return self.solutions.scores / spread(self.units) + spread(self.intercepts)
 
-    def start_for_folds(self, n_folds: int) -> Start:
-        solutions = self.solutions
-        return Start(
-            np.tile(solutions.b, (n_folds, 1)),
-            np.tile(solutions.coefficients, n_folds),
-            np.tile(solutions.scores, n_folds),
-        )
-
     def start_for(self, machine: Machine, parts: Parts, problems: Problems) -> Start:
         """For the same rows under other parameters. The scores scale along for nothing."""
         solutions = self.solutions
@@ -71,19 +60,3 @@ def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Probl
     at_bound = masses * ratio >= widths * (1 - 1e-9)
     follows = (ratio < 1) | (parts.sum(masses * at_bound) > parts.sum(masses) / 2)
     return parts.spread(np.where(follows, ratio, 1.0))
-
-
-def solve_folds(
-    kernel: Kernel,
-    machine: Machine,
-    parts: Parts,
-    fold_weights: Floats,
-    start: Start | None,
-    limits: Limits,
-    team: Team,
-) -> Solved:
-    """The problems of `parts` once for each line of `fold_weights`, which is 0 on held-out rows."""
-    repeated = parts.repeated(len(fold_weights))
-    weights = fold_weights[:, parts.rows].ravel()
-    problems = machine.problems(repeated, weights, kernel.typical_value)
-    return Solved(machine, repeated, problems, solve(kernel, problems, start, limits, team))

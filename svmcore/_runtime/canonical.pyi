@@ -1,0 +1,3 @@
+from svmcore._runtime.types import Features
+
+def is_canonical(csr: Features) -> bool: ...
