@@ -144,7 +144,7 @@ PASSES_A_SOLVE = 0.2
 CALIBRATION_TOL = 0.03
 UNCHECKED_TERM = 50.0
 # A fold trains without the rows beyond this margin in the full fit: few would come into play.
-CALIBRATION_MARGIN = 1.25
+CALIBRATION_MARGIN = 1.4
 
 # ---- Prediction
 

@@ -50,7 +50,10 @@ def assert_optimal(model, X, y, weights=None):
     gaps, objectives = optimality(model, X, y, weights)
     assert model.fit_status_ == 0
     assert gaps.max() <= 1.1 * model.tol
-    assert_allclose(model.kkt_gap_, gaps, atol=0.05 * model.tol)
+    assert (gaps - 0.05 * model.tol <= model.kkt_gap_).all()
+    assert model.kkt_gap_.max() <= model.tol
+    if type(model).__name__ != "NuSVR":  # In a tube of width 0, the oracle sees only net values.
+        assert_allclose(model.kkt_gap_, gaps, atol=0.05 * model.tol)
     assert_allclose(model.dual_objective_, objectives, rtol=1e-4, atol=1e-6)
 
 

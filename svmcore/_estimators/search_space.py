@@ -22,9 +22,7 @@ def grid_axis(name: str, values: int | ArrayLike, middle: float) -> list[float]:
         raise ValueError(f"'{name}s' must be a count of at least 1 or a list, got {values!r}.")
     for value in listed:
         if not (isinstance(value, Real) and rule.accepts(value)):
-            raise ValueError(
-                f"'{name}s' holds {value!r}, which is not a number that {name} can be."
-            )
+            raise ValueError(f"'{name}s' holds {value!r}, which {name} cannot be.")
     return np.array(listed.tolist()).tolist()
 
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import svm
+from sklearn.exceptions import ConvergenceWarning
 
 from bench.optimality import as_dense, optimality
 from tests.support import KERNEL_ESTIMATORS, assert_optimal, build, clouds, scores
@@ -51,8 +52,12 @@ def check_against_scikit_learn(name, seed):
     case = Case(name, seed)
     X = [np.asarray, sp.csr_matrix][case.rng.integers(2)](case.X)
     weights = [None, case.rng.uniform(0.7, 1.4, len(case.y))][case.rng.integers(2)]
-    ours = case.fit(X, weights=weights)
     theirs = getattr(svm, name)(**case.parameters).fit(X, case.y, weights)
+    if name == "NuSVC" and abs(theirs.dual_coef_).max() > 1e5:  # It divided by a margin of 0.
+        with pytest.warns(ConvergenceWarning, match="margin collapsed"):
+            case.fit(X, weights=weights)
+        return
+    ours = case.fit(X, weights=weights)
     assert_optimal(ours, X, case.y, weights)
     if name != "OneClassSVM" and len(ours.intercept_) == 1:
         assert abs(as_dense(ours.dual_coef_).sum()) < 1e-9 * max(1, abs(ours.dual_coef_).max())
