@@ -24,11 +24,11 @@ cdef inline void multiply_dense(
     cdef vreal[DENSE_VECTORS] sources
     cdef const real* panel = <const real*> group.panels
     cdef const real* offsets = <const real*> group.offsets
-    cdef Py_ssize_t p, k, i, v, width = group.width, n_features = plan.n_common
+    cdef Py_ssize_t _panel, k, i, v, width = group.width, n_features = plan.n_common
     for i in range(TILE_ROWS):
         rows[i] = <const real*> targets[min(i, count - 1)].values
         row_offsets[i] = offset_of(plan, &targets[min(i, count - 1)])
-    for p in range(width // DENSE_PANEL):
+    for _panel in range(width // DENSE_PANEL):
         for i in range(TILE_ROWS):
             for v in range(DENSE_VECTORS):
                 sums[i][v] = load(offsets + v * LANES) + splat(row_offsets[i])

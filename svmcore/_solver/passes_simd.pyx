@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane, lane_max, load, real, splat, store, vmax, vmin, vreal,
+    LANES, exported, if_greater, lane_max, load, real, splat, store, vmax, vmin, vreal,
 )
 from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
 

@@ -27,7 +27,7 @@ cdef Py_ssize_t coprime_step(Py_ssize_t count) noexcept nogil:
 
 
 cdef void make_feasible(Dual* dual, const double* totals) noexcept nogil:
-    cdef Py_ssize_t i, v, count = dual.n_rows * dual.copies, step = coprime_step(count)
+    cdef Py_ssize_t _visit, v, count = dual.n_rows * dual.copies, step = coprime_step(count)
     cdef int group, sweep
     cdef double missing, mass, before
     for group in range(dual.n_groups):
@@ -40,7 +40,7 @@ cdef void make_feasible(Dual* dual, const double* totals) noexcept nogil:
                 mass += fabs(dual.b[v])
         v = 0
         for sweep in range(N_PASSES):
-            for i in range(count):
+            for _visit in range(count):
                 if fabs(missing) <= 1e-13 * mass:
                     break
                 if dual.group[v] == group and takes_part(dual, v, sweep):

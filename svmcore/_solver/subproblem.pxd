@@ -34,6 +34,6 @@ cdef class Subproblem:
     cdef Py_ssize_t optimise(
         self, const Dual* dual, KernelCache cache, double tolerance, Py_ssize_t max_steps
     ) except -1 nogil
-    cdef Py_ssize_t pivot(self, double tolerance, Py_ssize_t max_steps) except -1 nogil
+    cdef Py_ssize_t run_pivots(self, double tolerance, Py_ssize_t max_steps) except -1 nogil
     cdef void list_moves(self, const Dual* dual, KernelCache cache) noexcept nogil
     cdef int write_back(self, Dual* dual, KernelCache cache) except -1 nogil

@@ -80,7 +80,7 @@ cdef class Subproblem:
             for slot in range(block.size):
                 n_free += (block.b[slot] > block.lower[slot]) & (block.b[slot] < block.upper[slot])
             if taken < allowed and dual.is_one_block and n_free <= EXACT_FINISH_FREE:
-                n_steps += self.pivot(1e-6 * tolerance, min(2 * n_free, max_steps - n_steps))
+                n_steps += self.run_pivots(1e-6 * tolerance, min(2 * n_free, max_steps - n_steps))
             if taken < allowed:
                 self.smo_cycles = 0
             if taken < allowed or self.team.monitor.out_of_time():
@@ -91,11 +91,11 @@ cdef class Subproblem:
             if self.smo_cycles > PIVOT_PATIENCE * self.n_moved * pivot_cycles(
                 block.size, min(n_free, 2 * self.last_basis + 16)
             ):
-                n_steps += self.pivot(tolerance, max_steps - n_steps)
+                n_steps += self.run_pivots(tolerance, max_steps - n_steps)
                 self.smo_cycles = 0
         return n_steps
 
-    cdef Py_ssize_t pivot(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
+    cdef Py_ssize_t run_pivots(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
         return pivot(
             &self.block, self.routines, tolerance, max_steps, self.room, self.team.monitor,
             &self.last_basis,

@@ -125,7 +125,7 @@ cdef class Verifier:
             self.count += 1
 
     cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
-        cdef Py_ssize_t i, row
+        cdef Py_ssize_t i, row, kind
         cdef double error
         for i in range(self.count):
             self.rounded[i], dual.scores[self.rows[i]] = dual.scores[self.rows[i]], 0
@@ -135,8 +135,10 @@ cdef class Verifier:
             update.apply(kernel.exact, self.rows, self.count)
         for i in range(self.count):
             row = self.rows[i]
-            error = fabs(dual.scores[row] - self.rounded[i]) / kernel.roughness(dual.kernel_rows[row])
-            self.errors[<int> self.was_exact[row]] = max(self.errors[<int> self.was_exact[row]], error)
+            error = fabs(dual.scores[row] - self.rounded[i])
+            error /= kernel.roughness(dual.kernel_rows[row])
+            kind = self.was_exact[row]
+            self.errors[kind] = max(self.errors[kind], error)
             self.was_exact[row] = True
         self.count = 0
         return 0

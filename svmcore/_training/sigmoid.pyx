@@ -55,7 +55,7 @@ cdef int fit_pair(void* context, Py_ssize_t pair, Buffer scratch) except -1 nogi
     cdef double prior = log((totals[0] + 1) / (totals[1] + 1))
     cdef double a = 0, b = prior, step_a = 0, step_b = 0, descent = 0, determinant
     cdef Derivatives d
-    for i in range(MAX_EVALUATIONS):  # Newton's method, halving any step that overshoots.
+    for _ in range(MAX_EVALUATIONS):  # Newton's method, halving any step that overshoots.
         d = differentiate(pairs, pair, targets, a + step_a, b + step_b)
         if not d.a * step_a + d.b * step_b <= descent / 4:
             step_a, step_b, descent = step_a / 2, step_b / 2, descent / 2
