@@ -44,7 +44,7 @@ def test_float32_input_gets_no_float64_copy():
 
 
 def test_sparse_input_is_not_densified():
-    X = sp.random_array((2000, 200_000), density=1e-4, format="csr", rng=0)
+    X = sp.random_array((2000, 200_000), density=1e-4, format="csr", random_state=0)
     assert peak_of(lambda: SVC(cache_size=5).fit(X, np.arange(2000) % 2).predict(X)) < 30 * MEGABYTE
 
 
