@@ -26,7 +26,7 @@ def checked_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
     if not (weights > 0).any():
         raise ValueError("Invalid input - all samples have zero or negative weights.")
     if (weights < 0).any():
-        warnings.warn("Negative sample weights count as zero.", UserWarning, stacklevel=4)
+        warnings.warn("Negative sample weights count as zero.", UserWarning, stacklevel=6)
     return np.maximum(weights, 0.0)
 
 

@@ -21,7 +21,9 @@ def supervised(n_jobs: int | None, max_time: float | None, verbose: object) -> I
     with tqdm(desc="svmcore", unit="problem", total=0) as bar:
 
         def report(monitor: Monitor) -> None:
-            bar.total, bar.n = monitor.n_problems, monitor.n_solved
+            if bar.total != monitor.n_problems:
+                bar.reset(monitor.n_problems)  # A notebook's widget learns the total only so.
+            bar.n = monitor.n_solved
             left = bar.total - bar.n
             gap = "" if math.isnan(monitor.gap) else f"gap {monitor.gap:.2g}, "
             bar.set_postfix_str(f"{gap}{left} left")

@@ -70,6 +70,7 @@ cdef class Solver:
     # After `solve`: about how far off a score may be that had no bearing on the gap.
     cdef double doubt(self) noexcept nogil
     cdef int use(self, Kernel kernel) except -1 nogil
+    cdef void show_gap(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil
     cdef double tolerance(self) noexcept nogil
     cdef Status obstacle(self) noexcept nogil

@@ -82,8 +82,12 @@ cdef class Solver:
                 self.active.restore(dual, self.kernel, self.update)
             self.extremes = find_extremes(dual, self.active.rows, self.active.count)
             if self.check() == CONVERGED:
-                return CONVERGED
+                status = CONVERGED
+        self.show_gap()
         return status
+
+    cdef void show_gap(self) noexcept nogil:
+        self.team.monitor.gap = self.extremes.gap * self.goal.tolerance / self.tolerance()
 
     cdef bint catch_up(self) except -1 nogil:
         """Bring stale or rough scores up to date, if it is time to. Whether any were."""
@@ -161,7 +165,7 @@ cdef class Solver:
     cdef int run_round(self) except -1 nogil:
         cdef double gap = self.extremes.gap, tolerance = self.tolerance()
         cdef double least_urge = -SHRINK_DISTANCE * gap - tolerance
-        self.team.monitor.gap = gap * self.goal.tolerance / tolerance
+        self.show_gap()
         if self.goal.shrinking and not self.dual.is_one_block:
             self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
         self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)

@@ -86,13 +86,14 @@ def linear_weights(model: KernelModel) -> Features:
     # So the vectors are measured from one of them, whose own term is left out if it should vanish.
     weights = np.zeros((len(model.intercepts), vectors.shape[1]))
     totals, masses = np.zeros((2, len(weights)))
+    origin = vectors[:1].sum(axis=0) * vectors.all(axis=0)  # A column with zeros has no offset.
     for span, numbers in zip(model.class_slices(), pairs, strict=True):
         coefficients = model.coefficients[:, span]
-        weights[numbers] += np.einsum("ls,sf->lf", coefficients, vectors[span] - vectors[:1])
+        weights[numbers] += np.einsum("ls,sf->lf", coefficients, vectors[span] - origin)
         totals[numbers] += coefficients.sum(axis=1)
         masses[numbers] += abs(coefficients).sum(axis=1)
     totals[abs(totals) <= 1e-10 * masses] = 0
-    return weights + totals[:, np.newaxis] * vectors[:1].sum(axis=0)
+    return weights + totals[:, np.newaxis] * origin
 
 
 class FormulaEvaluator:

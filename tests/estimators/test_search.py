@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning, NotFittedError
@@ -65,6 +66,9 @@ def test_balanced_weights_come_from_each_folds_own_rows():
     assert_same_results(search, reference.fit(X, y))
 
 
+@pytest.mark.skipif(
+    sklearn.__version__.startswith("1.6."), reason="its GridSearchCV gives the scorer no weights"
+)
 def test_regression_search_with_epsilons_groups_and_weights():
     X, y = clouds(700, n_classes=3)
     data = {"groups": np.arange(700) // 50, "sample_weight": 1.0 + np.arange(700) % 4}
