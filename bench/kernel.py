@@ -25,8 +25,10 @@ def draw(ratios: dict[str, dict[str, float]], path: Path) -> None:
     for ax, (what, title) in zip(figure.subplots(1, 3, sharey=True), panels.items(), strict=True):
         bars = ax.barh(names, [ratios[what].get(name, 0) for name in names], color="#2b6cb0")
         ax.bar_label(bars, fmt="%.1f", padding=2, fontsize=8)
+        ax.set_xscale("log")
+        ax.set_xlim(0.8, 3 * max(ratios[what].values()))
+        ax.xaxis.set_major_formatter("{x:g}")
         ax.axvline(1, color="black", linewidth=0.8)
         ax.set(title=title, xlabel="times as fast as the fastest peer")
-        ax.margins(x=0.15)
         ax.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)
