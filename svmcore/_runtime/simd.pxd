@@ -3,8 +3,6 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 
-from svmcore._runtime.memory cimport prefetch
-
 cdef extern from "simd.h" nogil:
     enum:
         REAL_BITS

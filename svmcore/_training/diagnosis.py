@@ -42,14 +42,15 @@ def shortfall(report: Report, tol: float) -> str | None:
     if not len(short):
         return None
     worst = short[np.argmax(gaps[short])]
-    opening = "Solver terminated early."
+    opening, cause = "Solver terminated early.", _CAUSES[Status(statuses[worst])]
+    if gaps[worst] <= tol and statuses[worst] in (Status.OUT_OF_STEPS, Status.OUT_OF_TIME):
+        return (
+            f"{opening} The model converged, but not the calibration of its probabilities: {cause}"
+        )
     if statuses[worst] == Status.OUT_OF_STEPS:  # Users filter warnings by scikit-learn's wording.
         opening = (
             f"Solver terminated early (max_iter={report.n_steps[worst]}).  Consider pre-processing "
             "your data with StandardScaler or MinMaxScaler."
         )
     which = f" on {len(short)} of {len(statuses)} class pairs" if len(statuses) > 1 else ""
-    return (
-        f"{opening} It missed tol={tol:g}{which}, with a KKT gap of {gaps[worst]:.3g}: "
-        f"{_CAUSES[Status(statuses[worst])]}"
-    )
+    return f"{opening} It missed tol={tol:g}{which}, with a KKT gap of {gaps[worst]:.3g}: {cause}"

@@ -43,30 +43,26 @@ class Grid:
         n_rows: int,
         limits: Limits,
     ) -> None:
-        self.machines, self.choices, self.n_folds = machines, choices, n_folds
+        self.machines, self.choices, self.limits = machines, choices, limits
         self.chains = [(kernel, fold) for kernel in range(len(choices)) for fold in range(n_folds)]
         # Each chain has the whole cache of a plain fit, so only a few large ones run at once.
         budget = tuning.CACHE_SHARES * int(min(limits.cache_size * 2**20, 2**58))
-        self.limits, (_, self.at_once) = (
-            limits,
-            share_cache(budget, np.full(len(self.chains), n_rows)),
-        )
+        _, self.at_once = share_cache(budget, np.full(len(self.chains), n_rows))
         if isinstance(choices[0], Callback):
             self.at_once = 1
 
-    def kernels(self, X: Any, kernel: int, n_folds: int = 1) -> TrainingKernels:
-        """For `n_folds` chains to share."""
+    def kernels(self, X: Any, kernel: int) -> TrainingKernels:
         return TrainingKernels(
             self.choices[kernel],
             X,
             centred=self.machines[0].sums_to_zero,
-            passes=tuning.PASSES_A_SOLVE * len(self.machines) * n_folds,
+            passes=tuning.PASSES_A_SOLVE * len(self.machines),
             cache_size=self.limits.cache_size,
         )
 
     def shared_kernels(self, X: Any) -> Callable[[int], TrainingKernels]:
         """Chains that run at the same time are neighbours, so few kernels need be kept."""
-        return lru_cache(2)(partial(self.kernels, X, n_folds=self.n_folds))
+        return lru_cache(2)(partial(self.kernels, X))
 
     def fit_chain(
         self,
@@ -81,9 +77,7 @@ class Grid:
         The weights of `examples` are 0 outside the fold's training rows.
         """
         carried = None
-        if (
-            examples.n_classes <= 2
-        ):  # With more, a row also needs the values of other classes' pairs.
+        if examples.n_classes <= 2:  # With more, a row needs other classes' pairs too.
             carried = np.zeros(len(examples.weights), bool)
             carried[held_out] = True
         assemblies = train_path(

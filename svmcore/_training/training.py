@@ -145,6 +145,7 @@ def train_path(
                 continue
             previous, previous_kernel = solved, kernel
             if folds is not None:
-                sigmoids = calibrate(kernel, solved, weights, folds, limits, team)
+                sigmoids, statuses = calibrate(kernel, solved, weights, folds, limits, team)
                 assembly.report.sigmoids[parts.pairs] = sigmoids
+                assembly.report.statuses[parts.pairs] = statuses
     return assemblies

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.metrics import log_loss
 
 from svmcore import SVC
@@ -27,6 +27,13 @@ def test_the_sigmoid_is_fitted_to_held_out_values():
     model = SVC(C=100, gamma=1, probability=True, random_state=0).fit(X, y)
     assert model.score(X, y) == 1
     assert abs(model.predict_proba(clouds(300, 10, apart=0, seed=1)[0]) - 0.5).mean() < 0.05
+
+
+def test_calibration_that_a_limit_cuts_short_is_reported():
+    X, y = clouds(600)
+    model = SVC(warm_start=True).fit(X, y).set_params(probability=True, max_iter=1)
+    with pytest.warns(ConvergenceWarning, match="not the calibration of its probabilities"):
+        assert model.fit(X, y).fit_status_ == 1
 
 
 def test_the_flag_leaves_the_model_alone_and_the_seed_fixes_the_sigmoid():

@@ -3,8 +3,9 @@
 from libc.stdint cimport int32_t, int64_t
 
 from svmcore._runtime.matrix cimport integer_at
+from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane_sum, load, prefetch, real, splat, store, vmax, vmin, vreal,
+    LANES, exported, if_greater, lane_sum, load, real, splat, store, vmax, vmin, vreal,
 )
 from svmcore._solver.linear.loops cimport (
     STRIP_DEPTH, STRIP_HEIGHT, Layout, Loops, Smoothing, Sums, Terms,
