@@ -152,9 +152,12 @@ cdef class Solver:
         if self.n_rounds and self.team.monitor.out_of_time():
             return OUT_OF_TIME
         progress.idle_rounds += 1
-        if (
-            self.extremes.gap < 0.9 * progress.best_gap
-            or progress.gain_since > 1e-6 * progress.total_gain
+        # Once the moves are so large that rounding drowns the tolerance, a gain proves nothing.
+        cdef bint drowned = (
+            DBL_EPSILON * self.first_kernel.typical_value * self.travel > 1e3 * self.tolerance()
+        )
+        if self.extremes.gap < 0.9 * progress.best_gap or (
+            progress.gain_since > 1e-6 * progress.total_gain and not drowned
         ):
             progress.best_gap = self.extremes.gap
             progress.gain_since, progress.idle_rounds = 0, 0

@@ -110,7 +110,7 @@ class NuSVC(Machine):
 
     def units(self, solutions: Solutions) -> Floats:
         margins = (solutions.offsets[:, 1] - solutions.offsets[:, 0]) / 2
-        return np.where(margins > 0, margins, 1.0)
+        return np.where(margins > 1e-200, margins, 1.0)
 
     def guess(self, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
         masses = parts.sum(abs(coefficients))

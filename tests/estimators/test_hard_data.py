@@ -152,3 +152,15 @@ def test_what_float64_cannot_solve_is_said_so(name, n_rows, roughen, kernel, rec
         products = X.astype(np.longdouble) @ X.T.astype(np.longdouble)
         K = products if kernel == "linear" else products**3
         assert optimality(model.set_params(kernel="precomputed"), K, y)[0].max() <= 1.1e-3
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_finite_but_absurd_C_ends_with_a_warning(kernel):
+    with pytest.warns(ConvergenceWarning, match="very large C"):
+        SVR(C=1e100, kernel=kernel).fit(*clouds(300, 2))
+
+
+def test_a_margin_too_small_to_divide_by_leaves_a_finite_model():
+    X, y = clouds()
+    with pytest.warns(ConvergenceWarning, match="margin collapsed"):
+        assert np.isfinite(NuSVC(kernel="linear").fit(X * 1e-160, y).dual_coef_).all()
