@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import sys
 import tracemalloc
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -129,6 +130,7 @@ def test_repeated_fits_leak_nothing(solver, monkeypatch):
             for objective in ("hinge", "l1", "crammer_singer", "absolute"):
                 make(objective, tol=0.1).fit(X, y).predict(X)
         gc.collect()
+        sys._clear_type_cache()  # It holds on to names, the more under a sanitizer.
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
