@@ -88,12 +88,24 @@ CROWDED_URGE = 0.05
 # A variable at a bound stays while within this share of the shrinking distance: it often returns.
 IDLE_SHARE = 0.15
 
+# ---- Neighbourhoods
+
+# They take over from this many free variables, whose block would outgrow the processor's cache,
+NEIGHBOURHOOD_FREE = 1300
+# if a kernel value costs at most this for each of its bytes, about what storing and reading it does,
+NEIGHBOURHOOD_CYCLES = 1.5
+# and if the mean value is at most this. Under a wider kernel, each upsets the last too much.
+NEIGHBOURHOOD_REACH = 0.2
+# Times the root of the active rows: its block then costs a quarter of carrying its moves to them.
+NEIGHBOURHOOD_SIZE = 12.0
+
 # ---- Solving a block
 
 # A block is solved to this share of the round's gap, since outsiders will upset anything finer.
-# With no outsiders, the limit is what float32 gradients resolve. The last goal leaves room for
-# rounding under tol.
+# A neighbourhood waits longer for its next turn. With no outsiders, the limit is what float32
+# gradients resolve. The last goal leaves room for rounding under tol.
 ROUND_REDUCTION = 0.17
+NEIGHBOURHOOD_REDUCTION = 0.07
 WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Over-relaxation between identical rows. It saves a third of the steps at a large C.
@@ -139,6 +151,8 @@ TYPICAL_SOURCES = 500
 BATCH_ROWS = 2**18
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
 PASSES_A_SOLVE = 0.2
+# A start is scaled with C if this share of its mass is at C. Scaling throws the free ones far off.
+BOUND_MASS = 0.8
 # Calibration needs decision values only to a few hundredths, which float32 gives unchecked while a
 # score's terms are under this size.
 CALIBRATION_TOL = 0.03

@@ -35,6 +35,7 @@ cdef class FeatureKernel(Kernel):
         self.rows = Rows(Scheme(formula, layout, itemsize), matrix)
         self.n_rows, self.itemsize = matrix.n_rows, itemsize
         self.cycles_per_value = self.rows.scheme.cycles_per_value
+        self.falls_with_distance = self.rows.scheme.plan.kind == RBF
         if itemsize == 4:
             self.exact = type(self)(matrix, formula, layout, 8)
         if team is None:

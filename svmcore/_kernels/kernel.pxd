@@ -11,6 +11,7 @@ cdef class Kernel:
     cdef readonly double cycles_per_value  # a rough cost
     cdef readonly double largest_value, typical_value  # rough sizes of |K|
     cdef readonly double far_share  # of the rows: those too large for this precision's fast path
+    cdef readonly bint falls_with_distance  # from 1 towards 0, so that it tells which rows are near
     cdef readonly bint runs_python  # if so, use it from the calling thread only
 
     # Writes K(rows[i], rows[j]) to out[i * stride + j] for first <= i < count and j <= i. It may

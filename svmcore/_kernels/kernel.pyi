@@ -13,6 +13,7 @@ class Kernel:
     largest_value: float
     typical_value: float
     far_share: float
+    falls_with_distance: bool
     runs_python: bool
     def tabulate(self, team: Team) -> NDArray[Any]: ...
     def times(self, weights: Floats, team: Team) -> Floats: ...

@@ -10,6 +10,7 @@ from svmcore._solver.selection cimport find_extremes
 from svmcore import _tuning as tuning
 
 cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
+cdef double NEIGHBOURHOOD_REDUCTION = tuning.NEIGHBOURHOOD_REDUCTION
 cdef double WHOLE_REDUCTION = tuning.WHOLE_REDUCTION
 cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
@@ -53,6 +54,7 @@ cdef class Solver:
         )
         self.active.reset(self.dual.n_rows)
         self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
+        self.working_set.neighbourhoods.reset()
         self.verifier.reset(self.dual)
         self.subproblem.reset(self.dual)
         return 0
@@ -161,8 +163,11 @@ cdef class Solver:
         ):
             progress.best_gap = self.extremes.gap
             progress.gain_since, progress.idle_rounds = 0, 0
-        # A small cache needs many rounds just to visit each active row.
-        cdef Py_ssize_t patience = IDLE_ROUNDS * (1 + self.active.count // self.cache.capacity)
+        # A small working set needs many rounds just to visit each active row.
+        cdef Py_ssize_t visited = self.cache.capacity
+        if self.n_rounds and self.working_set.is_neighbourhood:
+            visited = max(self.cache.size, 1)
+        cdef Py_ssize_t patience = IDLE_ROUNDS * (1 + self.active.count // visited)
         return STALLED if progress.idle_rounds > patience else RUNNING
 
     cdef int run_round(self) except -1 nogil:
@@ -173,7 +178,9 @@ cdef class Solver:
             self.active.shrink(self.dual, &self.extremes, least_urge, self.cache.slots)
         self.working_set.renew(self.dual, &self.extremes, self.active, least_urge, self.n_rounds)
         cdef double reduction = ROUND_REDUCTION
-        if self.cache.size == self.dual.n_rows * self.dual.copies:
+        if self.working_set.is_neighbourhood:
+            reduction = NEIGHBOURHOOD_REDUCTION
+        elif self.cache.size == self.dual.n_rows * self.dual.copies:
             reduction = WHOLE_REDUCTION
         cdef Py_ssize_t n_steps = self.subproblem.solve(
             self.dual, self.cache, max(reduction * gap, FINAL_REDUCTION * tolerance),

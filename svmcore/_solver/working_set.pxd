@@ -3,13 +3,16 @@ cimport cython
 from svmcore._runtime.memory cimport Arena
 from svmcore._solver.cache cimport KernelCache
 from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.neighbourhood cimport Neighbourhoods
 from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
 
 
 @cython.final
 cdef class WorkingSet:
+    cdef bint is_neighbourhood  # as last renewed
     cdef KernelCache cache
+    cdef Neighbourhoods neighbourhoods
     cdef Arena arena
     cdef Py_ssize_t* newcomers
     cdef Candidate* candidates

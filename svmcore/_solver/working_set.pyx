@@ -21,7 +21,7 @@ cdef double CROWDED_URGE = tuning.CROWDED_URGE
 @cython.final
 cdef class WorkingSet:
     def __init__(self, KernelCache cache not None):
-        self.cache, self.arena = cache, Arena()
+        self.cache, self.neighbourhoods, self.arena = cache, Neighbourhoods(cache.team), Arena()
         cdef Py_ssize_t room = cache.most_slots + 4 * MAX_GROUPS
         self.newcomers = <Py_ssize_t*> self.arena.take(room, sizeof(Py_ssize_t))
         self.candidates = <Candidate*> self.arena.take(2 * room, sizeof(Candidate))
@@ -32,7 +32,14 @@ cdef class WorkingSet:
         Py_ssize_t round_number,
     ) except -1 nogil:
         cdef Py_ssize_t i, v, count = 0
-        if dual.is_one_block:
+        self.is_neighbourhood = self.neighbourhoods.suit(dual, extremes, active, self.cache.kernel)
+        if self.is_neighbourhood:
+            self.cache.reset(self.cache.kernel)
+            count = self.neighbourhoods.choose(
+                dual, extremes, active, self.cache.kernel, IDLE_SHARE * least_urge,
+                self.cache.capacity, self.newcomers,
+            )
+        elif dual.is_one_block:
             for v in range(self.cache.size, dual.n_rows * dual.copies):
                 self.newcomers[count] = v
                 count += 1

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from svmcore import _tuning as tuning
 from svmcore._runtime.types import Floats
 from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
@@ -52,11 +53,11 @@ def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Probl
     """For each row, what to multiply a solution by when C changes by `ratio`.
 
     Coefficients at C should follow it, and free ones hardly change. Scaling just some would upset
-    the gradient more than either, so each problem goes with the larger mass.
+    the gradient more than either, so a problem follows only if most of its mass is at C.
     """
     if not 0 < ratio < np.inf or ratio == 1:
         return np.ones(len(coefficients))
     masses, widths = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
     at_bound = masses * ratio >= widths * (1 - 1e-9)
-    follows = (ratio < 1) | (parts.sum(masses * at_bound) > parts.sum(masses) / 2)
+    follows = (ratio < 1) | (parts.sum(masses * at_bound) > tuning.BOUND_MASS * parts.sum(masses))
     return parts.spread(np.where(follows, ratio, 1.0))

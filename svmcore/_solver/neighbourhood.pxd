@@ -1,0 +1,35 @@
+cimport cython
+
+from svmcore._kernels.kernel cimport Kernel
+from svmcore._runtime.memory cimport Buffer
+from svmcore._runtime.team cimport Team
+from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.selection cimport Candidate
+from svmcore._solver.shrinking cimport ActiveSet
+
+
+@cython.final
+cdef class Neighbourhoods:
+    cdef Team team
+    cdef Buffer room
+    cdef double reach  # the mean kernel value among the variables in play; negative until measured
+    # The variables in play, as last listed:
+    cdef Py_ssize_t count
+    cdef Candidate* candidates
+    cdef Py_ssize_t* kernel_rows
+    cdef double* closeness
+
+    cdef void reset(self) noexcept nogil
+    # Whether a round should take a neighbourhood in place of all the free variables.
+    cdef bint suit(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel
+    ) except -1 nogil
+    # Writes to `chosen` the worst pair and the variables nearest to it, of those with at least
+    # `least_urge`. Returns their number, which is at most `capacity`.
+    cdef Py_ssize_t choose(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
+        double least_urge, Py_ssize_t capacity, Py_ssize_t* chosen,
+    ) except -1 nogil
+    cdef int list_in_play(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+    ) except -1 nogil

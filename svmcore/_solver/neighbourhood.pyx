@@ -1,0 +1,103 @@
+"""Working sets of rows that lie close together.
+
+Under a narrow kernel, nearly every SMO step pairs a row with a near neighbour. So a few hundred
+rows around the worst pair take the same steps as a block of thousands would, with passes that stay
+in the processor's cache, and their net moves reach the other rows on all threads.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, sqrt
+
+from svmcore._solver.dual cimport row_of, urge, variable_at
+from svmcore._solver.selection cimport keep_largest
+
+from svmcore import _tuning as tuning
+
+cdef Py_ssize_t NEIGHBOURHOOD_FREE = tuning.NEIGHBOURHOOD_FREE
+cdef double NEIGHBOURHOOD_CYCLES = tuning.NEIGHBOURHOOD_CYCLES
+cdef double NEIGHBOURHOOD_REACH = tuning.NEIGHBOURHOOD_REACH
+cdef double NEIGHBOURHOOD_SIZE = tuning.NEIGHBOURHOOD_SIZE
+
+cdef enum:
+    REACH_SAMPLE = 32
+
+
+@cython.final
+cdef class Neighbourhoods:
+    def __init__(self, Team team not None):
+        self.team, self.room = team, Buffer()
+
+    cdef void reset(self) noexcept nogil:
+        self.reach = -1
+
+    cdef bint suit(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel
+    ) except -1 nogil:
+        if not (
+            kernel.falls_with_distance
+            and extremes.n_free >= NEIGHBOURHOOD_FREE
+            and kernel.cycles_per_value <= NEIGHBOURHOOD_CYCLES * kernel.itemsize
+        ):
+            return False
+        cdef Py_ssize_t[REACH_SAMPLE] sample
+        cdef double[REACH_SAMPLE] weights
+        cdef Py_ssize_t i
+        if self.reach < 0:
+            self.list_in_play(dual, extremes, active, 0)
+            for i in range(REACH_SAMPLE):
+                sample[i] = self.kernel_rows[i * self.count // REACH_SAMPLE]
+                weights[i] = 1.0 / (REACH_SAMPLE * self.count)
+            kernel.add_sums(
+                self.kernel_rows, self.count, sample, weights, REACH_SAMPLE, self.closeness,
+                self.team,
+            )
+            self.reach = 0
+            for i in range(self.count):
+                self.reach += self.closeness[i]
+        return self.reach <= NEIGHBOURHOOD_REACH
+
+    cdef Py_ssize_t choose(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
+        double least_urge, Py_ssize_t capacity, Py_ssize_t* chosen,
+    ) except -1 nogil:
+        cdef Py_ssize_t i, group = extremes.highest[0] - extremes.lowest[0] < extremes.gap
+        cdef Py_ssize_t[2] pair = [extremes.rising[group], extremes.falling[group]]
+        cdef Py_ssize_t[2] pair_rows = [
+            dual.kernel_rows[row_of(dual, pair[0])], dual.kernel_rows[row_of(dual, pair[1])]
+        ]
+        cdef double[2] weights = [1, 1]
+        cdef Candidate* candidate
+        self.list_in_play(dual, extremes, active, least_urge)
+        kernel.add_sums(
+            self.kernel_rows, self.count, pair_rows, weights, 2, self.closeness, self.team
+        )
+        for i in range(self.count):
+            candidate = self.candidates + i
+            # Where the kernel has died away, the urge decides.
+            candidate.key = self.closeness[i] + 1e-9 * candidate.key / extremes.gap
+            if candidate.item == pair[0] or candidate.item == pair[1]:
+                candidate.key = INFINITY
+        cdef Py_ssize_t size = keep_largest(
+            self.candidates, self.count,
+            min(<Py_ssize_t> (NEIGHBOURHOOD_SIZE * sqrt(active.count)), capacity),
+        )
+        for i in range(size):
+            chosen[i] = self.candidates[i].item
+        return size
+
+    cdef int list_in_play(
+        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+    ) except -1 nogil:
+        cdef Py_ssize_t i, v, count = 0, most = dual.n_rows * dual.copies
+        self.candidates = <Candidate*> self.room.reserve(
+            most, sizeof(Candidate) + sizeof(double) + sizeof(Py_ssize_t)
+        )
+        self.closeness = <double*> (self.candidates + most)
+        self.kernel_rows = <Py_ssize_t*> (self.closeness + most)
+        for i in range(active.count * dual.copies):
+            v = variable_at(dual, active.rows, i)
+            self.candidates[count] = Candidate(urge(dual, extremes, v), v)
+            self.kernel_rows[count], self.closeness[count] = dual.kernel_rows[row_of(dual, v)], 0
+            count += self.candidates[count].key >= least_urge
+        self.count = count
+        return 0
