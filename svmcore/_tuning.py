@@ -149,6 +149,10 @@ RUN_CYCLES = 2e6
 TYPICAL_SOURCES = 500
 # Rows of class pairs formulated at a time: about 20 MB.
 BATCH_ROWS = 2**18
+# Rows of the folds that are solved together: about 100 MB. They must each train on this share of
+# the rows that any of them does, or the values that only some need cost more than sharing saves.
+FOLD_ROWS = 2**19
+FOLD_OVERLAP = 0.65
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
 PASSES_A_SOLVE = 0.2
 # A start is scaled with C if this share of its mass is at C. Scaling throws the free ones far off.
@@ -157,8 +161,6 @@ BOUND_MASS = 0.8
 # score's terms are under this size.
 CALIBRATION_TOL = 0.03
 UNCHECKED_TERM = 50.0
-# A fold trains without the rows beyond this margin in the full fit: few would come into play.
-CALIBRATION_MARGIN = 1.4
 
 # ---- Prediction
 

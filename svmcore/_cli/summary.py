@@ -25,7 +25,7 @@ def summary_lines(task: Task, model: KernelModel, report: Report, team: Team) ->
     def per_pair(values: Floats | Mask) -> Floats:
         return np.bincount(pairs.ravel(), values.ravel(), len(model.intercepts)).astype(np.float64)
 
-    totals = examples.class_totals()
+    totals = examples.class_totals
     if machine.classifies:
         lower, higher = class_pairs(model.n_classes)
         totals = totals[lower] + totals[higher]

@@ -24,7 +24,7 @@ from svmcore._estimators.search_space import MIDDLE_C, SearchSpace, grid_axis
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats
 from svmcore._training.calibration import N_FOLDS
-from svmcore._training.search import Grid
+from svmcore._training.search import Grid, sharing_folds
 from svmcore._training.training import Examples
 
 
@@ -95,7 +95,7 @@ class Search(Estimator):
         job = self._job(
             space, examples.X if transformer is None else X, examples, given_weights, groups
         )
-        self._record(job, self._run(job, examples.n_problems(), team))
+        self._record(job, self._run(job, examples.n_problems, team))
         if self.refit:
             started, best = time.perf_counter(), self._estimator(**self.best_params_)
             best._fit(team, features, y, given_weights)
@@ -136,10 +136,13 @@ class Search(Estimator):
             estimator.random_state = int(generator.integers(2**31))
         machines = [self._estimator(**parameters)._machine() for parameters in space.path]
         choices = [kernel_choice(kernel) for kernel in space.kernels]
+        groups_of_folds: list[tuple[int, ...]] = [(fold,) for fold in range(len(splits))]
+        if self.transformer is None:  # With one, each fold has features of its own.
+            groups_of_folds = sharing_folds(examples, len(splits), lambda fold: splits[fold][0])
         return Job(
             estimator=estimator,
             space=space,
-            grid=Grid(machines, choices, len(splits), len(y), estimator._limits()),
+            grid=Grid(machines, choices, groups_of_folds, len(y), estimator._limits()),
             X=X,
             y=y,
             weights=weights,
@@ -151,16 +154,15 @@ class Search(Estimator):
 
     def _run(self, job: Job, n_problems: int, team: Team) -> list[list[Outcome]]:
         """For each point, its outcome on each fold."""
-        n_solves = 1 + N_FOLDS if job.estimator._calibration() else 1
-        problems_each = n_problems * n_solves * len(job.space.path)
-        team.monitor.n_problems += problems_each * len(job.grid.chains)
+        problems_each = n_problems * (1 + N_FOLDS if job.estimator._calibration() else 1)
+        team.monitor.n_problems += problems_each * job.grid.n_fits
         if client := active_client():
             chains = run_on_cluster(job, client, team.monitor, problems_each)
         else:
             chains = job.run_here(team)
-        by_chain = dict(zip(job.grid.chains, chains, strict=True))
+        paths = {key: path for outcomes in chains for key, path in outcomes.items()}
         return [
-            [by_chain[kernel, fold][step] for fold in range(len(job.splits))]
+            [paths[kernel, fold][step] for fold in range(len(job.splits))]
             for kernel, step in map(job.space.locate, job.space.points)
         ]
 

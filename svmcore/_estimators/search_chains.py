@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
@@ -20,7 +20,7 @@ from svmcore._runtime.types import Floats, Integers
 from svmcore._training.diagnosis import shortfall
 from svmcore._training.kernels import TrainingKernels
 from svmcore._training.prediction import Predictor
-from svmcore._training.search import FoldFit, Grid
+from svmcore._training.search import Chain, FoldFit, Grid
 
 
 class Outcome(NamedTuple):
@@ -31,6 +31,9 @@ class Outcome(NamedTuple):
     score_seconds: float
     error: Exception | None = None
     warning: str | None = None
+
+
+Outcomes: TypeAlias = dict[tuple[int, int], list[Outcome]]  # (kernel, fold) -> along the path
 
 
 @dataclass(frozen=True)
@@ -48,43 +51,40 @@ class Job:
     scorer: Callable[..., float]
     needs_pipeline: bool  # whether the scorer must be given the transformer and the raw rows
 
-    def run_here(self, team: Team) -> list[list[Outcome]]:
-        """The outcomes of each of `grid.chains`."""
+    def run_here(self, team: Team) -> list[Outcomes]:
         shared = self.grid.shared_kernels(self.X) if self.transformer is None else None
 
-        def run(chain: tuple[int, int], lane: Team) -> list[Outcome]:
-            return self.run_chain(chain, lane, shared(chain[0]) if shared else None)
+        def run(chain: Chain, lane: Team) -> Outcomes:
+            return self.run_chain(chain, lane, shared(chain.kernel) if shared else None)
 
         return team.map(run, self.grid.chains, self.grid.at_once)
 
-    def run_chain(
-        self, chain: tuple[int, int], team: Team, kernels: TrainingKernels | None = None
-    ) -> list[Outcome]:
-        started = time.perf_counter()
+    def run_chain(self, chain: Chain, team: Team, kernels: TrainingKernels | None = None) -> Outcomes:
+        started, path = time.perf_counter(), self.space.path
         try:
-            fold = _Fold(self, *chain, team)
-            examples, calibration = fold.examples, fold.estimator._calibration()
-            kernels = kernels or self.grid.kernels(examples.X, chain[0])
-            finishes = self.grid.fit_chain(kernels, examples, fold.test, team, calibration)
+            folds = [_Fold(self, chain.kernel, number, team) for number in chain.folds]
+            fits = self.grid.fit_chain(
+                kernels or self.grid.kernels(folds[0].examples.X, chain.kernel),
+                [fold.examples for fold in folds],
+                [fold.test for fold in folds],
+                team,
+                [
+                    fold.examples.calibration_folds(generator)
+                    for fold in folds
+                    if (generator := fold.estimator._calibration())
+                ],
+            )
         except Exception as error:
-            return [_failure(error, team)] * len(self.space.path)
-        fit_seconds = (time.perf_counter() - started) / len(self.space.path)
-
-        outcomes = []
-        for parameters, finish in zip(self.space.path, finishes, strict=True):
-            started = time.perf_counter()
-            try:
-                fit = finish()
-                score = fold.score(parameters, fit)
-            except Exception as error:
-                outcomes.append(_failure(error, team))
-            else:
-                seconds, warning = (
-                    time.perf_counter() - started,
-                    shortfall(fit.report, self.estimator.tol),
-                )
-                outcomes.append(Outcome(score, fit_seconds, seconds, None, warning))
-        return outcomes
+            failed = [_failure(error, team)] * len(path)
+            return {(chain.kernel, number): failed for number in chain.folds}
+        seconds_each = (time.perf_counter() - started) / (len(path) * len(folds))
+        return {
+            (chain.kernel, number): [
+                fold.outcome(parameters, finish, seconds_each, team)
+                for parameters, finish in zip(path, finishes, strict=True)
+            ]
+            for number, fold, finishes in zip(chain.folds, folds, fits, strict=True)
+        }
 
 
 def _failure(error: Exception, team: Team) -> Outcome:
@@ -114,11 +114,27 @@ class _Fold:
 
         self.estimator = copy(job.estimator)
         self.examples, _ = self.estimator._checked_examples(team, X, job.y, weights)
-        self.estimator._kernel, self.estimator.n_jobs = job.space.kernels[kernel], team.size
+        self.estimator._kernel = job.space.kernels[kernel]
         if job.estimator.kernel in ("rbf", "poly", "sigmoid"):
             self.estimator.gamma = self.estimator._gamma
         # An array as validation returns it, or the transformer's own table with its column names.
         self.X_test = _safe_indexing(X if hasattr(X, "columns") else self.examples.X, self.test)
+
+    def outcome(
+        self,
+        parameters: dict[str, float],
+        finish: Callable[[], FoldFit],
+        fit_seconds: float,
+        team: Team,
+    ) -> Outcome:
+        started = time.perf_counter()
+        try:
+            fit = finish()
+            score = self.score({**parameters, "n_jobs": team.size}, fit)
+        except Exception as error:
+            return _failure(error, team)
+        warning = shortfall(fit.report, self.estimator.tol)
+        return Outcome(score, fit_seconds, time.perf_counter() - started, None, warning)
 
     def score(self, parameters: dict[str, float], fit: FoldFit) -> float:
         """The scorer gets an ordinary estimator, which knows its values on the test rows."""

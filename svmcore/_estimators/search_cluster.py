@@ -5,9 +5,10 @@ from typing import Any
 
 from joblib.parallel import get_active_backend
 
-from svmcore._estimators.search_chains import Job, Outcome
+from svmcore._estimators.search_chains import Job, Outcomes
 from svmcore._runtime.monitor import Monitor
 from svmcore._runtime.team import Team
+from svmcore._training.search import Chain
 
 
 def active_client() -> Any:
@@ -17,7 +18,7 @@ def active_client() -> Any:
 
 def run_on_cluster(
     job: Job, client: Any, monitor: Monitor, problems_each: int
-) -> list[list[Outcome]]:
+) -> list[Outcomes]:
     from dask import delayed
     from distributed import as_completed
 
@@ -25,17 +26,20 @@ def run_on_cluster(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = client.compute(delayed(job, pure=False, traverse=False))
-    futures = client.map(_run_chain, job.grid.chains, job=sent, pure=False)
+    chains = job.grid.chains
+    if sum(client.nthreads().values()) > 2 * len(chains):  # Sharing values only halves the work.
+        chains = [single for chain in chains for single in chain.apart()]
+    futures = client.map(_run_chain, chains, job=sent, pure=False)
     try:
-        for _ in as_completed(futures):
-            monitor.n_solved += problems_each
+        for _, outcomes in as_completed(futures, with_results=True):
+            monitor.n_solved += problems_each * sum(map(len, outcomes.values()))
             monitor.check()
         return client.gather(futures)
     finally:
         client.cancel([sent, *futures])
 
 
-def _run_chain(chain: tuple[int, int], job: Job) -> list[Outcome]:
+def _run_chain(chain: Chain, job: Job) -> Outcomes:
     # A worker runs a task on each of its threads, so one thread a task fills it exactly.
     with Team(1) as team:
         return job.run_chain(chain, team)

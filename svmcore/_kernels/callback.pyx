@@ -3,7 +3,7 @@
 from cpython.buffer cimport PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
 
-from svmcore._kernels.kernel cimport Kernel
+from svmcore._kernels.kernel cimport Kernel, Terms
 from svmcore._runtime.team cimport Team
 
 import numpy as np
@@ -50,16 +50,15 @@ cdef class CallbackKernel(Kernel):
         return 0
 
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil:
         with gil:
             target_rows = array_over(targets, n_targets, np.intp).copy()
-            source_rows = array_over(sources, n_sources, np.intp).copy()
-            factors = array_over(weights, n_sources, np.float64)
+            source_rows = array_over(terms.rows, terms.count, np.intp).copy()
+            factors = array_over(terms.weights, terms.count, np.float64)
             totals = array_over(sums, n_targets, np.float64)
             for down in spans(0, n_targets):
-                for across in spans(0, n_sources):
+                for across in spans(0, terms.count):
                     team.monitor.poll()
                     values = self.evaluate(target_rows[down], source_rows[across])
                     totals[down] += np.einsum("ts,s->t", values, factors[across])

@@ -33,9 +33,8 @@ cdef class Expansion:
         cdef Py_ssize_t count = self.rows.matrix.n_rows, n_outputs = len(weights)
         if ends[len(ends) - 1] != count or self.columns.shape != (len(ends), n_outputs):
             raise ValueError("the segments do not match the support vectors and their weights")
-        self.sources = sources_of(
-            self.rows, NULL, count, <double*> data_of(weights, n_outputs * count, 8), n_outputs
-        )
+        cdef double* weight_data = <double*> data_of(weights, n_outputs * count, sizeof(double))
+        self.sources = sources_of(self.rows, NULL, count, weight_data, n_outputs, count)
         self.sources.segment_ends = <Py_ssize_t*> data_of(ends, len(ends), sizeof(Py_ssize_t))
         self.packed = Buffer()
         with nogil:

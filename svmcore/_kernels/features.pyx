@@ -2,6 +2,7 @@
 
 from libc.math cimport fabs, pow, sqrt
 
+from svmcore._kernels.kernel cimport Terms
 from svmcore._kernels.rows cimport Scheme
 from svmcore._kernels.sweep cimport Sources, Targets, pack_slab, sources_of, sweep, targets_of
 from svmcore._kernels.tiles cimport LINEAR, POLY, RBF, SIGMOID, Plan
@@ -36,6 +37,7 @@ cdef class FeatureKernel(Kernel):
         self.n_rows, self.itemsize = matrix.n_rows, itemsize
         self.cycles_per_value = self.rows.scheme.cycles_per_value
         self.falls_with_distance = self.rows.scheme.plan.kind == RBF
+        self.sums_many = self.rows.scheme.plan.kind != LINEAR  # which `LinearKernel` sums through w
         if itemsize == 4:
             self.exact = type(self)(matrix, formula, layout, 8)
         if team is None:
@@ -62,15 +64,17 @@ cdef class FeatureKernel(Kernel):
     ) except -1 nogil:
         cdef Targets targets = targets_of(self.rows, rows, first, count, stride)
         targets.block = out
-        return sweep_slabs(sources_of(self.rows, rows, count, NULL, 0), &targets, team)
+        return sweep_slabs(sources_of(self.rows, rows, count, NULL, 0, 0), &targets, team)
 
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil:
-        cdef Targets summed = targets_of(self.rows, targets, 0, n_targets, 1)
+        cdef Targets summed = targets_of(self.rows, targets, 0, n_targets, terms.n_lines)
         summed.sums = sums
-        return sweep_slabs(sources_of(self.rows, sources, n_sources, weights, 1), &summed, team)
+        cdef Sources sources = sources_of(
+            self.rows, terms.rows, terms.count, terms.weights, terms.n_lines, terms.stride
+        )
+        return sweep_slabs(sources, &summed, team)
 
     cdef double roughness(self, Py_ssize_t row) noexcept nogil:
         cdef const Plan* plan = &self.rows.scheme.plan

@@ -1,6 +1,14 @@
 from svmcore._runtime.team cimport Team
 
 
+cdef struct Terms:
+    # Some rows, and one or more lines of weights for them. Line k starts at weights[k * stride].
+    const Py_ssize_t* rows
+    Py_ssize_t count
+    const double* weights
+    Py_ssize_t n_lines, stride
+
+
 cdef class Kernel:
     # The kernel matrix of the training rows: all that the solver knows about the data. A kernel
     # never changes, so solvers on several threads can share it.
@@ -12,6 +20,7 @@ cdef class Kernel:
     cdef readonly double largest_value, typical_value  # rough sizes of |K|
     cdef readonly double far_share  # of the rows: those too large for this precision's fast path
     cdef readonly bint falls_with_distance  # from 1 towards 0, so that it tells which rows are near
+    cdef readonly bint sums_many  # whether `add_sums` takes several lines, for little more than one
     cdef readonly bint runs_python  # if so, use it from the calling thread only
 
     # Writes K(rows[i], rows[j]) to out[i * stride + j] for first <= i < count and j <= i. It may
@@ -21,10 +30,9 @@ cdef class Kernel:
         Py_ssize_t stride, Team team,
     ) except -1 nogil
 
-    # sums[t] += the sum over s of weights[s] * K(targets[t], sources[s])
+    # sums[t * n_lines + k] += the sum over s of line k's weight s * K(targets[t], terms.rows[s])
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil
 
     # Roughly what `add_sums` costs for each target.

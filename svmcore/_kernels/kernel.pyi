@@ -14,6 +14,7 @@ class Kernel:
     typical_value: float
     far_share: float
     falls_with_distance: bool
+    sums_many: bool
     runs_python: bool
     def tabulate(self, team: Team) -> NDArray[Any]: ...
     def times(self, weights: Floats, team: Team) -> Floats: ...

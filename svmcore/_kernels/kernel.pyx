@@ -13,8 +13,7 @@ cdef class Kernel:
         raise NotImplementedError
 
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil:
         raise NotImplementedError
 
@@ -37,12 +36,14 @@ cdef class Kernel:
         return matrix
 
     def times(self, weights, Team team not None):
-        """The matrix times a vector."""
-        rows, sums = np.arange(self.n_rows, dtype=np.intp), np.zeros(self.n_rows)
-        cdef Py_ssize_t n = self.n_rows
+        """The matrix times each line of `weights`, a column each: `add_sums` for trying alone."""
+        cdef Py_ssize_t n = self.n_rows, n_lines = len(weights)
+        if n_lines > 1 and not self.sums_many:
+            raise ValueError("this kernel sums one line of weights at a time")
+        rows, sums = np.arange(n, dtype=np.intp), np.zeros((n, n_lines))
         cdef Py_ssize_t* row_data = <Py_ssize_t*> data_of(rows, n, sizeof(Py_ssize_t))
-        cdef double* weight_data = <double*> data_of(weights, n, sizeof(double))
-        cdef double* sum_data = <double*> data_of(sums, n, sizeof(double))
+        cdef double* weight_data = <double*> data_of(weights, n_lines * n, sizeof(double))
+        cdef double* sum_data = <double*> data_of(sums, sums.size, sizeof(double))
         with nogil:
-            self.add_sums(row_data, n, row_data, weight_data, n, sum_data, team)
+            self.add_sums(row_data, n, Terms(row_data, n, weight_data, n_lines, n), sum_data, team)
         return sums

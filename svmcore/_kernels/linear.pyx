@@ -3,6 +3,7 @@
 from libc.string cimport memset
 
 from svmcore._kernels.features cimport FeatureKernel
+from svmcore._kernels.kernel cimport Terms
 from svmcore._kernels.rows cimport Rows
 from svmcore._kernels.tiles cimport Plan, Staged
 from svmcore._runtime.memory cimport Buffer, ceil_div, set_real
@@ -34,30 +35,27 @@ cdef int project_chunk(void* context, Py_ssize_t index, Buffer scratch) except -
 
 cdef class LinearKernel(FeatureKernel):
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil:
         cdef const Plan* plan = &self.rows.scheme.plan
         cdef Py_ssize_t s, k, length = plan.n_common
         if plan.common_columns != NULL:
             length += self.rows.matrix.n_columns
         if length > max(self.rows.matrix.n_stored, plan.n_common):  # w would dwarf the data.
-            return FeatureKernel.add_sums(
-                self, targets, n_targets, sources, weights, n_sources, sums, team
-            )
+            return FeatureKernel.add_sums(self, targets, n_targets, terms, sums, team)
 
         cdef double* w = <double*> team.shared.reserve(length, sizeof(double) + self.itemsize)
         memset(w, 0, length * sizeof(double))
-        for s in range(n_sources):
+        for s in range(terms.count):
             self.rows.scheme.routines.accumulate(
-                plan, self.rows.fetch_one(sources[s], team.scratch), weights[s], w
+                plan, self.rows.fetch_one(terms.rows[s], team.scratch), terms.weights[s], w
             )
         for k in range(length):
             set_real(w + length, self.itemsize, k, w[k])
         cdef Projection job = Projection(<void*> self.rows, targets, n_targets, w + length, sums)
         return team.run(
             project_chunk, &job, ceil_div(n_targets, ROWS_PER_CHUNK),
-            n_targets * self.cycles_per_sum(n_sources),
+            n_targets * self.cycles_per_sum(terms.count),
         )
 
     cdef double cycles_per_sum(self, Py_ssize_t n_sources) noexcept nogil:

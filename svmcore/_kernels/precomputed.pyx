@@ -2,7 +2,7 @@
 
 from libc.math cimport fabs, sqrt
 
-from svmcore._kernels.kernel cimport Kernel
+from svmcore._kernels.kernel cimport Kernel, Terms
 from svmcore._runtime.matrix cimport Matrix, Row, value_at
 from svmcore._runtime.memory cimport Buffer, ceil_div, set_real
 from svmcore._runtime.team cimport Team
@@ -90,15 +90,15 @@ cdef class PrecomputedKernel(Kernel):
         )
 
     cdef int add_sums(
-        self, const Py_ssize_t* targets, Py_ssize_t n_targets, const Py_ssize_t* sources,
-        const double* weights, Py_ssize_t n_sources, double* sums, Team team,
+        self, const Py_ssize_t* targets, Py_ssize_t n_targets, Terms terms, double* sums, Team team
     ) except -1 nogil:
         cdef Reading job = Reading(
-            <void*> self.matrix, targets, 0, n_targets, sources, weights, n_sources, sums, 1, 8
+            <void*> self.matrix, targets, 0, n_targets, terms.rows, terms.weights, terms.count,
+            sums, 1, 8,
         )
         return team.run(
             sum_chunk, &job, ceil_div(n_targets, TARGETS_PER_CHUNK),
-            n_targets * self.cycles_per_sum(n_sources),
+            n_targets * self.cycles_per_sum(terms.count),
         )
 
     cdef double roughness(self, Py_ssize_t row) noexcept nogil:

@@ -9,8 +9,8 @@ cdef struct Sources:
     void* rows  # a Rows
     const Py_ssize_t* which  # NULL for all, in order
     Py_ssize_t count
-    const double* weights  # n_outputs x count
-    Py_ssize_t n_outputs
+    const double* weights  # `n_outputs` lines, `weight_stride` apart
+    Py_ssize_t n_outputs, weight_stride
     const Py_ssize_t* segment_ends  # rising to `count`; NULL for one segment
     # `pack_slab` sets these:
     Group* groups
@@ -24,7 +24,7 @@ cdef struct Targets:
     Py_ssize_t first, end
     # Either: sums[t * stride + sum_columns[segment * n_outputs + r]] += K(t, segment) . weights[r]
     double* sums
-    const Py_ssize_t* sum_columns  # NULL for column 0
+    const Py_ssize_t* sum_columns  # NULL for column r
     # or, where targets and sources are the same list: block[t * stride + s] = K(t, s) for s <= t.
     void* block
     Py_ssize_t stride
@@ -40,9 +40,9 @@ cdef int sweep(const Sources* sources, const Targets* targets, Team team) except
 
 cdef inline Sources sources_of(
     Rows rows, const Py_ssize_t* which, Py_ssize_t count, const double* weights,
-    Py_ssize_t n_outputs,
+    Py_ssize_t n_outputs, Py_ssize_t weight_stride,
 ) noexcept nogil:
-    return Sources(<void*> rows, which, count, weights, n_outputs, NULL, NULL, 0, 0)
+    return Sources(<void*> rows, which, count, weights, n_outputs, weight_stride, NULL, NULL, 0, 0)
 
 
 cdef inline Targets targets_of(

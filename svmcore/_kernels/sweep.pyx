@@ -91,7 +91,7 @@ cdef int pack_group(void* context, Py_ssize_t index, Buffer scratch) except -1 n
         (<Rows> sources.rows).fetch(sources.which, group.first, group.count, scratch, 0),
         sources.weights + group.first if sources.n_outputs else NULL,
         sources.n_outputs,
-        sources.count,
+        sources.weight_stride,
         group,
     )
     return 0
@@ -170,7 +170,7 @@ cdef void run_tile(
                 group.count * scheme.itemsize,
             )
     for r in range(job.sources.n_outputs):
-        column = 0
+        column = r
         if targets.sum_columns != NULL:
             column = targets.sum_columns[group.segment * job.sources.n_outputs + r]
         routines.weigh(

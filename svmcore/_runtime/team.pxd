@@ -25,7 +25,11 @@ cdef class Team:
     cdef Buffer shared  # scratch for the thread that calls `run`, which tasks may read
     cdef Buffer scratch
     cdef object n_jobs
-    cdef Py_ssize_t known_size  # 0 until someone asks
+    cdef Py_ssize_t most_threads  # 0 until someone asks
+    # A lane of `map` has a share of its parent's threads, which grows as the other lanes finish.
+    cdef Team parent
+    cdef Py_ssize_t first_share
+    cdef atomic_llong busy_lanes
     cdef list threads
     cdef object error
     cdef double cycles_seen
@@ -43,6 +47,7 @@ cdef class Team:
     # `cycles` is a rough cost of the whole job: one too small for threads stays on the caller's.
     cdef int run(self, Task task, void* context, Py_ssize_t count, double cycles) except -1 nogil
 
+    cdef Py_ssize_t share(self) except -1 nogil  # the threads that it may use now
     cdef int hire(self, Py_ssize_t n_workers) except -1
     cdef void work(self, Buffer scratch) noexcept nogil
     cdef void run_chunk(self, Py_ssize_t index, Buffer scratch) noexcept nogil

@@ -96,7 +96,7 @@ cdef class Team:
 
     def __dealloc__(self):
         if self.bells != NULL:
-            for i in range(self.known_size):
+            for i in range(self.most_threads):
                 if self.bells[i].lock != NULL:
                     PyThread_free_lock(self.bells[i].lock)
             PyMem_Free(self.bells)
@@ -113,14 +113,21 @@ cdef class Team:
 
     @property
     def size(self):
-        if not self.known_size:
-            self.known_size = thread_count(self.n_jobs)
-        return self.known_size
+        return self.share()
+
+    cdef Py_ssize_t share(self) except -1 nogil:
+        if self.parent is not None:
+            return max(self.first_share, self.parent.share() // atomic_load(&self.parent.busy_lanes))
+        if not self.most_threads:
+            with gil:
+                self.most_threads = thread_count(self.n_jobs)
+        return self.most_threads
 
     def map(self, function, items, at_once=None):
         """`[function(item, team) for item in items]`, side by side.
 
         At most `at_once` calls run at a time, and each gets a team with its share of the threads.
+        The last calls also get the threads that have nothing left to start.
         """
         cdef Py_ssize_t lanes = min(len(items), at_once or len(items))
         if lanes > 1:
@@ -131,10 +138,17 @@ cdef class Team:
         results = [None] * len(items)
         pending = iter(list(enumerate(items)))
 
+        cdef Py_ssize_t size = self.size
+        atomic_store(&self.busy_lanes, lanes)
+
         def run_lane(lane):
-            with Team((self.size + lane) // lanes, self.monitor) as team:
+            cdef Team team = Team(monitor=self.monitor)
+            team.parent, team.most_threads = self, self.most_threads
+            team.first_share = (size + lane) // lanes
+            with team:
                 for position, item in pending:
                     results[position] = function(item, team)
+            atomic_fetch_sub(&self.busy_lanes, 1)
 
         cdef void* context = <void*> run_lane
         with nogil:
@@ -146,10 +160,11 @@ cdef class Team:
         if wanted > 0:
             self.cycles_seen += cycles
             wanted = <Py_ssize_t> min(self.cycles_seen / CYCLES_TO_START_THREAD, wanted)
-        if wanted > self.n_workers and self.n_workers + 1 != self.known_size:
+        if wanted > self.n_workers:
+            wanted = min(wanted, self.share() - 1)
+        if wanted > self.n_workers:
             with gil:
-                self.hire(min(wanted, self.size - 1))
-        wanted = min(wanted, self.n_workers)
+                self.hire(wanted)
         if wanted <= 0:
             for i in range(count):
                 self.monitor.poll()
@@ -170,7 +185,7 @@ cdef class Team:
 
     cdef int hire(self, Py_ssize_t n_workers) except -1:
         if self.bells == NULL:
-            self.bells = <Bell*> PyMem_Calloc(self.known_size, sizeof(Bell))
+            self.bells = <Bell*> PyMem_Calloc(self.most_threads, sizeof(Bell))
             if self.bells == NULL:
                 raise MemoryError
         for i in range(n_workers + 1):

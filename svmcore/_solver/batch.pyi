@@ -4,6 +4,11 @@ from svmcore._solver.rounds import Solver
 
 class Batch:
     def __init__(
-        self, problems: Problems, known_coefficients: Floats, limits: Limits, solutions: Solutions
+        self,
+        problems: Problems,
+        n_members: int,
+        known_coefficients: Floats,
+        limits: Limits,
+        solutions: Solutions,
     ) -> None: ...
     def solve(self, solver: Solver, first: int, end: int) -> None: ...

@@ -4,8 +4,9 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int8_t
 
 from svmcore._runtime.memory cimport data_of
+from svmcore._solver.bundle cimport MAX_MEMBERS, Member
 from svmcore._solver.dual cimport Dual, coefficient
-from svmcore._solver.rounds cimport Goal, Solver
+from svmcore._solver.rounds cimport Goal, Solver, Status
 from svmcore._solver.start cimport make_feasible
 
 
@@ -18,11 +19,16 @@ cdef inline Py_ssize_t* integers(array, Py_ssize_t count) except? NULL:
 
 
 cdef class Batch:
-    """Fills in `solutions`, whose `b` and `scores` start as the guess and the known scores."""
+    """Fills in `solutions`, whose `b` and `scores` start as the guess and the known scores.
+
+    The problems are `n_members` series of equal length, and bundle i has the i-th of each.
+    """
 
     cdef object arrays
     cdef Dual whole
     cdef Goal goal
+    cdef double tol
+    cdef Py_ssize_t n_members, n_bundles
     cdef const Py_ssize_t* starts
     cdef const double* known_coefficients
     cdef const double* totals
@@ -35,7 +41,7 @@ cdef class Batch:
     cdef Py_ssize_t* statuses
     cdef Py_ssize_t* kernel_counts
 
-    def __init__(self, problems, known_coefficients, limits, solutions):
+    def __init__(self, problems, Py_ssize_t n_members, known_coefficients, limits, solutions):
         self.arrays = problems, known_coefficients, solutions
         cdef Py_ssize_t n_rows, n_problems
         n_rows, self.whole.copies = problems.linear.shape
@@ -60,13 +66,14 @@ cdef class Batch:
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
         max_steps = PY_SSIZE_T_MAX if limits.max_iter < 0 else min(limits.max_iter, PY_SSIZE_T_MAX)
-        self.goal = Goal(limits.tol, 0, max_steps, limits.shrinking, limits.checked)
+        self.goal, self.tol = Goal(max_steps, limits.shrinking, limits.checked), limits.tol
+        self.n_members, self.n_bundles = n_members, n_problems // n_members
 
     def solve(self, Solver solver not None, Py_ssize_t first, Py_ssize_t end):
         cdef Py_ssize_t index
         with nogil:
             for index in range(first, end):
-                self.solve_one(solver, index)
+                self.solve_bundle(solver, index)
 
     cdef Dual problem(self, Py_ssize_t index) noexcept nogil:
         cdef Dual dual = self.whole
@@ -81,25 +88,56 @@ cdef class Batch:
         dual.b += variable
         return dual
 
-    cdef int solve_one(self, Solver solver, Py_ssize_t index) except -1 nogil:
-        cdef Dual dual = self.problem(index)
-        cdef const double* known = self.known_coefficients + self.starts[index]
-        cdef Py_ssize_t row, group
-        solver.update.n_computed = solver.cache.n_computed = solver.cache.n_reused = 0
-        make_feasible(&dual, self.totals + index * dual.n_groups)
-        solver.update.begin(&dual)
-        for row in range(dual.n_rows):
-            solver.update.add(row, coefficient(&dual, row) - known[row])
-        solver.update.apply(solver.first_kernel, NULL, dual.n_rows)
-
-        cdef Goal goal = self.goal
-        goal.tolerance *= self.gap_unit[index]
-        goal.least_spread = self.least_spread[index]
-        self.statuses[index] = solver.solve(&dual, goal)
-        self.gaps[index], self.n_steps[index] = solver.extremes.gap, solver.n_steps
-        self.doubts[index] = solver.doubt()
-        for group in range(dual.n_groups):
-            self.offsets[index * dual.n_groups + group] = solver.extremes.offset[group]
-        self.kernel_counts[2 * index] = solver.update.n_computed + solver.cache.n_computed
-        self.kernel_counts[2 * index + 1] = solver.cache.n_reused
+    cdef int solve_bundle(self, Solver solver, Py_ssize_t first) except -1 nogil:
+        cdef Py_ssize_t k
+        self.enlist(solver, first, self.n_members)
+        self.move_to_start(solver, first)
+        if self.run(solver, first) != Status.CONVERGED and self.n_members > 1:
+            for k in range(self.n_members):  # Each goes on alone, to find its own end.
+                self.enlist(solver, first + k * self.n_bundles, 1)
+                self.run(solver, first + k * self.n_bundles)
         return 0
+
+    cdef void enlist(self, Solver solver, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+        cdef Member* member
+        cdef Py_ssize_t k, index
+        solver.bundle.size = count
+        solver.update.n_computed = solver.cache.n_computed = solver.cache.n_reused = 0
+        for k in range(count):
+            member, index = &solver.bundle.members[k], first + k * self.n_bundles
+            member.dual, member.n_steps = self.problem(index), self.n_steps[index]
+            member.tolerance = self.tol * self.gap_unit[index]
+            member.least_spread = self.least_spread[index]
+
+    cdef int move_to_start(self, Solver solver, Py_ssize_t first) except -1 nogil:
+        """Make each guess feasible, and bring the known scores to it."""
+        cdef const double* known[MAX_MEMBERS]
+        cdef double[MAX_MEMBERS] changes
+        cdef Member* members = solver.bundle.members
+        cdef Py_ssize_t k, index, row, n_rows = solver.bundle.shape.n_rows
+        for k in range(self.n_members):
+            index = first + k * self.n_bundles
+            known[k] = self.known_coefficients + self.starts[index]
+            make_feasible(&members[k].dual, self.totals + index * self.whole.n_groups)
+        solver.update.begin()
+        for row in range(n_rows):
+            for k in range(self.n_members):
+                changes[k] = coefficient(&members[k].dual, row) - known[k][row]
+            solver.update.add(row, changes)
+        return solver.update.apply(solver.first_kernel, NULL, n_rows)
+
+    cdef Status run(self, Solver solver, Py_ssize_t first) except Status.RAISED nogil:
+        """Solve the members enlisted, and write down how each ended."""
+        cdef Status status = solver.solve(self.goal)
+        cdef const Member* member
+        cdef Py_ssize_t k, index, group, size = solver.bundle.size
+        cdef Py_ssize_t n_computed = solver.update.n_computed + solver.cache.n_computed
+        for k in range(size):
+            member, index = &solver.bundle.members[k], first + k * self.n_bundles
+            self.statuses[index], self.doubts[index] = status, solver.doubt()
+            self.gaps[index], self.n_steps[index] = member.extremes.gap, member.n_steps
+            for group in range(self.whole.n_groups):
+                self.offsets[index * self.whole.n_groups + group] = member.extremes.offset[group]
+            self.kernel_counts[2 * index] += n_computed // size
+            self.kernel_counts[2 * index + 1] += solver.cache.n_reused // size
+        return status

@@ -81,16 +81,6 @@ cdef inline double unless(bint allowed) noexcept nogil:
     return penalty
 
 
-cdef inline double urge(
-    const Dual* dual, const Extremes* extremes, Py_ssize_t variable
-) noexcept nogil:
-    """How much the variable gains by moving, if it can. Negative if its bound suits it."""
-    cdef double excess = gradient(dual, variable) - extremes.offset[dual.group[variable]]
-    return max(
-        excess - unless(may_rise(dual, variable)), -excess - unless(may_fall(dual, variable))
-    )
-
-
 cdef inline double moved_within(
     double value, double change, double lower, double upper
 ) noexcept nogil:

@@ -3,7 +3,7 @@ cimport cython
 from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.team cimport Team
-from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
 
@@ -21,15 +21,11 @@ cdef class Neighbourhoods:
 
     cdef void reset(self) noexcept nogil
     # Whether a round should take a neighbourhood in place of all the free variables.
-    cdef bint suit(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel
-    ) except -1 nogil
+    cdef bint suit(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil
     # Writes to `chosen` the worst pair and the variables nearest to it, of those with at least
     # `least_urge`. Returns their number, which is at most `capacity`.
     cdef Py_ssize_t choose(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
-        double least_urge, Py_ssize_t capacity, Py_ssize_t* chosen,
+        self, Bundle bundle, ActiveSet active, Kernel kernel, double least_urge,
+        Py_ssize_t capacity, Py_ssize_t* chosen,
     ) except -1 nogil
-    cdef int list_in_play(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
-    ) except -1 nogil
+    cdef int list_in_play(self, Bundle bundle, ActiveSet active, double least_urge) except -1 nogil

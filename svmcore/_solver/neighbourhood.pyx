@@ -8,7 +8,8 @@ in the processor's cache, and their net moves reach the other rows on all thread
 cimport cython
 from libc.math cimport INFINITY, sqrt
 
-from svmcore._solver.dual cimport row_of, urge, variable_at
+from svmcore._kernels.kernel cimport Terms
+from svmcore._solver.dual cimport Dual, Extremes, row_of, variable_at
 from svmcore._solver.selection cimport keep_largest
 
 from svmcore import _tuning as tuning
@@ -30,12 +31,10 @@ cdef class Neighbourhoods:
     cdef void reset(self) noexcept nogil:
         self.reach = -1
 
-    cdef bint suit(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel
-    ) except -1 nogil:
+    cdef bint suit(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil:
         if not (
             kernel.falls_with_distance
-            and extremes.n_free >= NEIGHBOURHOOD_FREE
+            and bundle.n_free >= NEIGHBOURHOOD_FREE
             and kernel.cycles_per_value <= NEIGHBOURHOOD_CYCLES * kernel.itemsize
         ):
             return False
@@ -43,13 +42,13 @@ cdef class Neighbourhoods:
         cdef double[REACH_SAMPLE] weights
         cdef Py_ssize_t i
         if self.reach < 0:
-            self.list_in_play(dual, extremes, active, 0)
+            self.list_in_play(bundle, active, 0)
             for i in range(REACH_SAMPLE):
                 sample[i] = self.kernel_rows[i * self.count // REACH_SAMPLE]
                 weights[i] = 1.0 / (REACH_SAMPLE * self.count)
             kernel.add_sums(
-                self.kernel_rows, self.count, sample, weights, REACH_SAMPLE, self.closeness,
-                self.team,
+                self.kernel_rows, self.count, Terms(&sample[0], REACH_SAMPLE, &weights[0], 1, 0),
+                self.closeness, self.team,
             )
             self.reach = 0
             for i in range(self.count):
@@ -57,9 +56,11 @@ cdef class Neighbourhoods:
         return self.reach <= NEIGHBOURHOOD_REACH
 
     cdef Py_ssize_t choose(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
-        double least_urge, Py_ssize_t capacity, Py_ssize_t* chosen,
+        self, Bundle bundle, ActiveSet active, Kernel kernel, double least_urge,
+        Py_ssize_t capacity, Py_ssize_t* chosen,
     ) except -1 nogil:
+        cdef const Dual* dual = bundle.shape
+        cdef const Extremes* extremes = &bundle.worst.extremes
         cdef Py_ssize_t i, group = extremes.highest[0] - extremes.lowest[0] < extremes.gap
         cdef Py_ssize_t[2] pair = [extremes.rising[group], extremes.falling[group]]
         cdef Py_ssize_t[2] pair_rows = [
@@ -67,9 +68,10 @@ cdef class Neighbourhoods:
         ]
         cdef double[2] weights = [1, 1]
         cdef Candidate* candidate
-        self.list_in_play(dual, extremes, active, least_urge)
+        self.list_in_play(bundle, active, least_urge)
         kernel.add_sums(
-            self.kernel_rows, self.count, pair_rows, weights, 2, self.closeness, self.team
+            self.kernel_rows, self.count, Terms(&pair_rows[0], 2, &weights[0], 1, 0), self.closeness,
+            self.team,
         )
         for i in range(self.count):
             candidate = self.candidates + i
@@ -85,9 +87,8 @@ cdef class Neighbourhoods:
             chosen[i] = self.candidates[i].item
         return size
 
-    cdef int list_in_play(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
-    ) except -1 nogil:
+    cdef int list_in_play(self, Bundle bundle, ActiveSet active, double least_urge) except -1 nogil:
+        cdef const Dual* dual = bundle.shape
         cdef Py_ssize_t i, v, count = 0, most = dual.n_rows * dual.copies
         self.candidates = <Candidate*> self.room.reserve(
             most, sizeof(Candidate) + sizeof(double) + sizeof(Py_ssize_t)
@@ -96,7 +97,7 @@ cdef class Neighbourhoods:
         self.kernel_rows = <Py_ssize_t*> (self.closeness + most)
         for i in range(active.count * dual.copies):
             v = variable_at(dual, active.rows, i)
-            self.candidates[count] = Candidate(urge(dual, extremes, v), v)
+            self.candidates[count] = Candidate(bundle.urges[v], v)
             self.kernel_rows[count], self.closeness[count] = dual.kernel_rows[row_of(dual, v)], 0
             count += self.candidates[count].key >= least_urge
         self.count = count

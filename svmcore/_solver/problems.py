@@ -4,7 +4,7 @@ Many problems travel together, end to end in the same arrays, so that a thousand
 cost no more Python than one.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,16 @@ class Problems:
     # One line for each problem:
     totals: Floats  # one column for each group
     gap_unit: Floats  # `tol` is a multiple of this
-    least_spread: Floats  # see `Goal` in rounds.pxd
+    least_spread: Floats  # see `Member` in bundle.pxd
 
-    def only(self, kept: Integers) -> "Problems":
-        """With just these rows, in rising order. The others are as if held at 0."""
-        by_row = ("kernel_rows", "linear", "lower", "upper", "group")
-        subsets = {name: getattr(self, name)[kept] for name in by_row}
-        return replace(self, starts=np.searchsorted(kept, self.starts), **subsets)
+    def between(self, first: int, end: int) -> "Problems":
+        """The problems from `first` up to `end`."""
+        rows, problems = slice(self.starts[first], self.starts[end]), slice(first, end)
+        return Problems(
+            self.starts[first : end + 1] - rows.start,
+            *(a[rows] for a in (self.kernel_rows, self.linear, self.lower, self.upper, self.group)),
+            *(a[problems] for a in (self.totals, self.gap_unit, self.least_spread)),
+        )
 
 
 class Start(NamedTuple):
@@ -69,3 +72,9 @@ class Solutions:
     @property
     def coefficients(self) -> Floats:
         return self.b[:, 0] if self.b.shape[1] == 1 else self.b[:, 0] + self.b[:, 1]
+
+    def between(self, first: int, end: int, starts: Integers) -> "Solutions":
+        """Those of the problems from `first` up to `end`, whose rows begin at `starts`."""
+        b, scores, *by_problem = vars(self).values()
+        rows = slice(starts[first], starts[end])
+        return Solutions(b[rows], scores[rows], *(array[first:end] for array in by_problem))

@@ -3,11 +3,11 @@ cimport cython
 from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Arena
 from svmcore._runtime.team cimport Team
+from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.cache cimport KernelCache
-from svmcore._solver.dual cimport Dual, Extremes
 from svmcore._solver.scores cimport ScoreUpdate
 from svmcore._solver.shrinking cimport ActiveSet
-from svmcore._solver.subproblem cimport Subproblem
+from svmcore._solver.subproblem cimport Subproblems
 from svmcore._solver.verification cimport Verifier
 from svmcore._solver.working_set cimport WorkingSet
 
@@ -24,11 +24,7 @@ cpdef enum Status:
 
 
 cdef struct Goal:
-    double tolerance
-    # If positive, the gap is measured in units of the spread: half the distance between the two
-    # groups' offsets. A spread under this value counts as none.
-    double least_spread
-    Py_ssize_t max_steps
+    Py_ssize_t max_steps  # for each member
     bint shrinking
     bint checked
 
@@ -41,9 +37,8 @@ cdef struct Progress:
 
 @cython.final
 cdef class Solver:
-    # One thread's solver, which can take one problem after another.
-    cdef Extremes extremes  # after `solve`: over all the rows
-    cdef Py_ssize_t n_steps
+    # One thread's solver, which can take one bundle after another.
+    cdef Bundle bundle  # The caller fills in the members. After `solve`: measured over all rows.
     cdef KernelCache cache
     cdef ScoreUpdate update
 
@@ -53,26 +48,25 @@ cdef class Solver:
     cdef bint same_rows
     cdef ActiveSet active
     cdef WorkingSet working_set
-    cdef Subproblem subproblem
     cdef Verifier verifier
+    cdef Subproblems subproblems
     cdef Arena arena
     cdef Py_ssize_t* outsiders
-    cdef Dual* dual
     cdef Goal goal
     cdef Progress progress
     cdef Py_ssize_t n_rounds
     cdef double travel  # the sum of all |changes| to the scores' terms, which bounds their rounding
     cdef double largest_b
 
-    # Takes `dual.b` from a feasible start, with its scores, to the optimum. However it ends, `b`
-    # is feasible and all scores are current.
-    cdef Status solve(self, Dual* dual, Goal goal) except RAISED nogil
+    # Takes each member's `b` from a feasible start, with its scores, to the optimum. However it
+    # ends, `b` is feasible and all scores are current. A bundle of several stops at the first
+    # obstacle that any member meets, and its status then says nothing about the others.
+    cdef Status solve(self, Goal goal) except RAISED nogil
     # After `solve`: about how far off a score may be that had no bearing on the gap.
     cdef double doubt(self) noexcept nogil
     cdef int use(self, Kernel kernel) except -1 nogil
     cdef void show_gap(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil
-    cdef double tolerance(self) noexcept nogil
     cdef Status obstacle(self) noexcept nogil
     cdef Status check(self) except RAISED nogil
     cdef int run_round(self) except -1 nogil

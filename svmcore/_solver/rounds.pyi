@@ -16,5 +16,11 @@ class Status(IntEnum):
 
 class Solver:
     def __init__(
-        self, kernel: Kernel, max_variables: int, cache_bytes: int, team: Team, same_rows: bool
+        self,
+        kernel: Kernel,
+        max_variables: int,
+        max_members: int,
+        cache_bytes: int,
+        team: Team,
+        same_rows: bool,
     ) -> None: ...

@@ -23,10 +23,13 @@ def solve(
     limits: Limits,
     team: Team,
     kept: Solvers | None = None,
+    n_series: int = 1,
 ) -> Solutions:
     """Solve all the problems: small ones side by side, large ones in turn on all threads.
 
     Calls on the same rows may pass the same `kept`, for a single problem to keep its cache in.
+    The problems may be `n_series` series end to end, each on the same rows as the first. Those at
+    one place in the series then share their kernel values, if the kernel can.
     """
     start = start or Start.from_guess(np.zeros_like(problems.linear))
     n_problems = len(problems.totals)
@@ -36,25 +39,28 @@ def solve(
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
         doubts=np.empty(n_problems),
-        n_steps=np.empty(n_problems, np.intp),
+        n_steps=np.zeros(n_problems, np.intp),
         statuses=np.empty(n_problems, np.intp),
-        kernel_counts=np.empty((n_problems, 2), np.intp),
+        kernel_counts=np.zeros((n_problems, 2), np.intp),
     )
-    batch = Batch(problems, np.ascontiguousarray(start.known_coefficients), limits, solutions)
-    sizes = (problems.starts[1:] - problems.starts[:-1]) * problems.linear.shape[1]
+    n_members = n_series if kernel.sums_many else 1
+    n_bundles = n_problems // n_members
+    known = np.ascontiguousarray(start.known_coefficients)
+    batch = Batch(problems, n_members, known, limits, solutions)
+    sizes = (problems.starts[1 : n_bundles + 1] - problems.starts[:n_bundles]) * problems.linear.shape[1]
     largest = int(sizes.max())
     budget = int(min(limits.cache_size * 2**20, 2**60))
     share, at_once = share_cache(budget, sizes)
     runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
-    solvers = kept if kept is not None and n_problems == 1 else {}
+    solvers = kept if kept is not None and n_bundles == 1 else {}
     if (kernel, team) not in solvers:
         solvers.clear()
 
     def solve_run(run: tuple[int, int], lane: Team) -> None:
         if (kernel, lane) not in solvers:
-            solvers[kernel, lane] = Solver(kernel, largest, share, lane, n_problems == 1)
+            solvers[kernel, lane] = Solver(kernel, largest, n_members, share, lane, n_bundles == 1)
         batch.solve(solvers[kernel, lane], *run)
-        lane.monitor.n_solved += run[1] - run[0]
+        lane.monitor.n_solved += (run[1] - run[0]) * n_members
 
     team.map(solve_run, runs, 1 if kernel.runs_python else at_once)
     return solutions

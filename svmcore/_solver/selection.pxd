@@ -1,15 +1,10 @@
-from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.bundle cimport Bundle
 
 
 cdef struct Candidate:
     double key
     Py_ssize_t item
 
-
-# The extremes of the gradient over the variables of `rows`.
-cdef Extremes find_extremes(
-    const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count
-) noexcept nogil
 
 # Moves the `wanted` candidates with the largest keys to the front. Returns how many there are.
 cdef Py_ssize_t keep_largest(
@@ -21,7 +16,6 @@ cdef Py_ssize_t keep_largest(
 # (at least 0 there) is passed over. If `varied`, all strong violators get a like chance: the very
 # worst are outliers and neighbours of each other. `spare` holds 8 * `each` candidates.
 cdef Py_ssize_t select_violators(
-    const Dual* dual, const Extremes* extremes, const Py_ssize_t* rows, Py_ssize_t count,
-    const int* taken, double least_urge, Py_ssize_t each, bint varied, Candidate* spare,
-    Py_ssize_t* chosen,
+    Bundle bundle, const Py_ssize_t* rows, Py_ssize_t count, const int* taken, double least_urge,
+    Py_ssize_t each, bint varied, Candidate* spare, Py_ssize_t* chosen,
 ) noexcept nogil

@@ -2,11 +2,11 @@ cimport cython
 
 from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Arena, Buffer
-from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.scores cimport ScoreUpdate
 
 
-cdef struct Remembered:
+cdef struct Remembered:  # A row has one for each member of the bundle, side by side.
     Py_ssize_t row
     double coefficient
 
@@ -35,10 +35,8 @@ cdef class ActiveSet:
     cdef void reset(self, Py_ssize_t n_rows) noexcept nogil
     # Sets aside the rows whose variables all have less urge than `least_urge` and no cache slot,
     # if they are enough to be worth it.
-    cdef int shrink(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
-    ) except -1 nogil
+    cdef int shrink(self, Bundle bundle, double least_urge, const int* slots) except -1 nogil
     # Whether so much work has been done without the latest batch that it should be looked at again.
     cdef bint is_overdue(self, double cycles_per_row) noexcept nogil
     # Makes the latest batch active again, with current scores.
-    cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil
+    cdef int restore(self, Bundle bundle, Kernel kernel, ScoreUpdate update) except -1 nogil

@@ -3,7 +3,8 @@
 cimport cython
 from libc.string cimport memcpy
 
-from svmcore._solver.dual cimport coefficient, urge
+from svmcore._solver.bundle cimport MAX_MEMBERS
+from svmcore._solver.dual cimport coefficient
 
 from svmcore import _tuning as tuning
 
@@ -15,13 +16,10 @@ cdef enum:
 
 
 cdef inline bint rests(
-    const Dual* dual, const Extremes* extremes, double least_urge, const int* slots, Py_ssize_t row
+    const double* urges, int copies, double least_urge, const int* slots, Py_ssize_t row
 ) noexcept nogil:
-    cdef Py_ssize_t v = row * dual.copies
-    cdef bint resting = (urge(dual, extremes, v) < least_urge) & (slots[v] < 0)
-    if dual.copies == 2:
-        resting &= (urge(dual, extremes, v + 1) < least_urge) & (slots[v + 1] < 0)
-    return resting
+    cdef Py_ssize_t first = row * copies, last = first + copies - 1
+    return (max(urges[first], urges[last]) < least_urge) & (max(slots[first], slots[last]) < 0)
 
 
 @cython.final
@@ -37,22 +35,22 @@ cdef class ActiveSet:
             self.rows[row] = row
         self.count, self.n_batches, self.n_remembered, self.cycles = n_rows, 0, 0, 0
 
-    cdef int shrink(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, const int* slots
-    ) except -1 nogil:
+    cdef int shrink(self, Bundle bundle, double least_urge, const int* slots) except -1 nogil:
+        cdef const double* urges = bundle.urges
+        cdef int k, copies = bundle.shape.copies, size = bundle.size
         cdef Py_ssize_t i, row, n_resting = 0, n_leaving = 0, n_staying = 0
         for i in range(GLANCE):
             row = self.rows[i * self.count // GLANCE]
-            n_resting += rests(dual, extremes, least_urge, slots, row)
+            n_resting += rests(urges, copies, least_urge, slots, row)
         if n_resting <= LEAST_SHRINK * GLANCE:
             return 0
         for i in range(self.count):
             self.leaving[n_leaving] = self.rows[i]
-            n_leaving += rests(dual, extremes, least_urge, slots, self.rows[i])
+            n_leaving += rests(urges, copies, least_urge, slots, self.rows[i])
 
         cdef Batch* batches = <Batch*> self.batches.extend(self.n_batches + 1, sizeof(Batch))
         cdef Remembered* remembered = <Remembered*> self.remembered.extend(
-            self.n_remembered + self.count - n_leaving + 1, sizeof(Remembered)
+            self.n_remembered + (self.count - n_leaving) * size + 1, sizeof(Remembered)
         ) + self.n_remembered
         batches[self.n_batches] = Batch(self.count, self.n_remembered, self.cycles)
         self.leaving[n_leaving] = -1
@@ -61,11 +59,13 @@ cdef class ActiveSet:
             self.rows[n_staying] = row
             n_staying += row != self.leaving[i - n_staying]
         memcpy(self.rows + n_staying, self.leaving, n_leaving * sizeof(Py_ssize_t))
-        for i in range(n_staying):
-            remembered[i] = Remembered(self.rows[i], coefficient(dual, self.rows[i]))
+        for k in range(size):
+            for i in range(n_staying):
+                row = self.rows[i]
+                remembered[i * size + k] = Remembered(row, coefficient(&bundle.members[k].dual, row))
         self.count = n_staying
         self.n_batches += 1
-        self.n_remembered += n_staying
+        self.n_remembered += n_staying * size
         return 0
 
     cdef bint is_overdue(self, double cycles_per_row) noexcept nogil:
@@ -74,13 +74,18 @@ cdef class ActiveSet:
             RESTORE_PATIENCE * (batch.end - self.count) * cycles_per_row
         )
 
-    cdef int restore(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
+    cdef int restore(self, Bundle bundle, Kernel kernel, ScoreUpdate update) except -1 nogil:
         cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]
         cdef const Remembered* then = <Remembered*> self.remembered.data
-        cdef Py_ssize_t i
-        update.begin(dual)
-        for i in range(batch.first_remembered, self.n_remembered):
-            update.add(then[i].row, coefficient(dual, then[i].row) - then[i].coefficient)
+        cdef double[MAX_MEMBERS] changes
+        cdef Py_ssize_t k, i = batch.first_remembered
+        update.begin()
+        while i < self.n_remembered:
+            for k in range(bundle.size):
+                changes[k] = coefficient(&bundle.members[k].dual, then[i].row)
+                changes[k] -= then[i + k].coefficient
+            update.add(then[i].row, changes)
+            i += bundle.size
         update.apply(kernel, self.rows + self.count, batch.end - self.count)
         self.count, self.n_remembered = batch.end, batch.first_remembered
         self.n_batches -= 1

@@ -7,6 +7,7 @@ from libc.string cimport memset
 from svmcore._runtime.backend cimport routines
 from svmcore._runtime.memory cimport ceil_div
 from svmcore._solver.block cimport PADDING
+from svmcore._solver.bundle cimport Member
 from svmcore._solver.dual cimport gradient, row_of
 from svmcore._solver.pivoting cimport pivot, pivot_cycles
 from svmcore._solver.smo cimport smo
@@ -38,6 +39,7 @@ cdef class Subproblem:
         self.block.group = <int8_t*> self.arena.take(capacity, sizeof(int8_t))
         self.moved = <Py_ssize_t*> self.arena.take(capacity, sizeof(Py_ssize_t))
         self.changes = <double*> self.arena.take(capacity, sizeof(double))
+        self.changes_by_slot = <double*> self.arena.take(capacity, sizeof(double))
         self.effects = <double*> self.arena.take(capacity, sizeof(double))
 
     cdef void reset(self, const Dual* dual) noexcept nogil:
@@ -106,7 +108,8 @@ cdef class Subproblem:
         self.n_moved = 0
         for slot in range(self.block.size):
             self.moved[self.n_moved] = slot
-            self.changes[self.n_moved] = self.block.b[slot] - dual.b[cache.variables[slot]]
+            self.changes_by_slot[slot] = self.block.b[slot] - dual.b[cache.variables[slot]]
+            self.changes[self.n_moved] = self.changes_by_slot[slot]
             self.n_moved += self.changes[self.n_moved] != 0
 
     cdef int write_back(self, Dual* dual, KernelCache cache) except -1 nogil:
@@ -137,4 +140,48 @@ cdef int combine_chunk(void* context, Py_ssize_t index, Buffer scratch) except -
         (<Subproblem> context).n_moved, index * COLUMNS_PER_CHUNK,
         min((index + 1) * COLUMNS_PER_CHUNK, block.size), (<Subproblem> context).effects,
     )
+    return 0
+
+
+@cython.final
+cdef class Subproblems:
+    def __init__(self, Bundle bundle not None, KernelCache cache not None, int max_members):
+        self.bundle, self.cache = bundle, cache
+        teams = [cache.team]
+        if max_members > 1:  # The members occupy the team themselves.
+            teams = [Team(1, cache.team.monitor) for _ in range(max_members)]
+        self.owned = [Subproblem(cache.most_slots, team) for team in teams]
+        for k, subproblem in enumerate(self.owned):
+            self.each[k] = <void*> subproblem
+
+    cdef void reset(self) noexcept nogil:
+        cdef int k
+        for k in range(self.bundle.size):
+            (<Subproblem> self.each[k]).reset(self.bundle.shape)
+
+    cdef int solve(self, double gap_share, Py_ssize_t max_steps) except -1 nogil:
+        cdef int k, size = self.bundle.size
+        self.gap_share, self.max_steps = gap_share, max_steps
+        self.cache.team.run(solve_member, <void*> self, size, size * self.cache.size ** 2.0)
+        self.n_steps, self.gain = 0, 0
+        for k in range(size):
+            self.n_steps += self.steps_taken[k]
+            self.gain += (<Subproblem> self.each[k]).gain
+        return 0
+
+    cdef void read_changes(self, Py_ssize_t slot, double* changes) noexcept nogil:
+        cdef int k
+        for k in range(self.bundle.size):
+            changes[k] = (<Subproblem> self.each[k]).changes_by_slot[slot]
+
+
+cdef int solve_member(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef Member* member = &(<Subproblems> context).bundle.members[index]
+    cdef Py_ssize_t n_steps = (<Subproblem> (<Subproblems> context).each[index]).solve(
+        &member.dual, (<Subproblems> context).cache,
+        (<Subproblems> context).gap_share * member.target,
+        (<Subproblems> context).max_steps - member.n_steps,
+    )
+    (<Subproblems> context).steps_taken[index] = n_steps
+    member.n_steps += n_steps
     return 0

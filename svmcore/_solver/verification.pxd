@@ -2,7 +2,7 @@ cimport cython
 
 from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Arena
-from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.bundle cimport Bundle, Member
 from svmcore._solver.scores cimport ScoreUpdate
 from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
@@ -10,8 +10,10 @@ from svmcore._solver.shrinking cimport ActiveSet
 
 @cython.final
 cdef class Verifier:
-    # Both `refresh` and `verify` take the kernel that knows each row's roughness, and use its
-    # exact twin if it has one.
+    cdef Bundle bundle
+    cdef ActiveSet active
+    cdef ScoreUpdate update
+    cdef Kernel kernel  # It knows each row's roughness. Its exact twin, if it has one, recomputes.
 
     # The worst error seen, for each unit of roughness: in scores never made exact, and in those
     # made exact before, which have only the little that has moved since to answer for.
@@ -25,28 +27,19 @@ cdef class Verifier:
     cdef double* rounded
     cdef Candidate* candidates
 
-    cdef void reset(self, const Dual* dual) noexcept nogil
-    cdef bint is_due(self, Kernel kernel, double gap, double tolerance) noexcept nogil
+    cdef void reset(self) noexcept nogil
+    cdef bint is_due(self) noexcept nogil
     # Once, shortly before convergence: makes exact the scores in play whose error would show.
-    cdef int refresh(
-        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update,
-        double tolerance,
-    ) except -1 nogil
-    # Makes exact every active score that could decide the gap.
-    cdef int verify(
-        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update
-    ) except -1 nogil
-    # Right after `verify`: makes every support vector's score exact too, if the objective would
-    # show their errors and that takes under `spare_cycles`.
-    cdef int sharpen_objective(
-        self, Dual* dual, Kernel kernel, ScoreUpdate update, double spare_cycles
-    ) except -1 nogil
-
-    cdef int sample(
-        self, Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
-        ScoreUpdate update,
-    ) except -1 nogil
-    cdef void list_row(self, const Dual* dual, Py_ssize_t row) noexcept nogil
-    cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil
+    cdef int refresh(self) except -1 nogil
+    # Makes exact every active score that could decide a gap, and measures the bundle again.
+    cdef int verify(self) except -1 nogil
+    # Right after `verify`, for a bundle of one: makes every support vector's score exact too, if
+    # the objective would show their errors and that takes under `spare_cycles`.
+    cdef int sharpen_objective(self, double spare_cycles) except -1 nogil
     # How far off the row's score may be.
-    cdef double doubt(self, const Dual* dual, Kernel kernel, Py_ssize_t row) noexcept nogil
+    cdef double doubt(self, Py_ssize_t row) noexcept nogil
+
+    cdef int sample(self) except -1 nogil
+    cdef void list_doubtful(self, const Member* member) noexcept nogil
+    cdef void list_row(self, Py_ssize_t row) noexcept nogil
+    cdef int recompute(self) except -1 nogil

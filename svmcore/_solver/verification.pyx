@@ -10,9 +10,9 @@ from libc.math cimport INFINITY, fabs
 from libc.string cimport memset
 
 from svmcore._solver.dual cimport (
-    MAX_GROUPS, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of, unless, urge,
+    MAX_GROUPS, Dual, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of, unless,
 )
-from svmcore._solver.selection cimport find_extremes, select_violators
+from svmcore._solver.selection cimport select_violators
 
 from svmcore import _tuning as tuning
 
@@ -26,123 +26,138 @@ cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 @cython.final
 cdef class Verifier:
-    def __init__(self, Py_ssize_t max_variables):
+    def __init__(
+        self, Kernel kernel not None, ActiveSet active not None, ScoreUpdate update not None,
+        Py_ssize_t max_variables, int max_members,
+    ):
+        self.kernel, self.active, self.update, self.bundle = kernel, active, update, update.bundle
         self.arena = Arena()
         self.was_exact = <char*> self.arena.take(max_variables, sizeof(char))
         self.listed = <int*> self.arena.take(max_variables, sizeof(int))
         self.rows = <Py_ssize_t*> self.arena.take(max_variables, sizeof(Py_ssize_t))
-        self.rounded = <double*> self.arena.take(max_variables, sizeof(double))
+        self.rounded = <double*> self.arena.take(max_variables, max_members * sizeof(double))
         self.candidates = <Candidate*> self.arena.take(
             4 * MAX_GROUPS * FIRST_CHECKED, sizeof(Candidate)
         )
 
-    cdef void reset(self, const Dual* dual) noexcept nogil:
+    cdef void reset(self) noexcept nogil:
         self.errors[0] = self.errors[1] = 0
         self.refreshed = False
-        memset(self.was_exact, 0, dual.n_rows)
+        memset(self.was_exact, 0, self.bundle.shape.n_rows)
 
-    cdef bint is_due(self, Kernel kernel, double gap, double tolerance) noexcept nogil:
-        return kernel.itemsize == 4 and not self.refreshed and gap <= REFRESH_GAP * tolerance
+    cdef bint is_due(self) noexcept nogil:
+        return not self.refreshed and self.bundle.gap <= REFRESH_GAP * self.bundle.target
 
-    cdef int refresh(
-        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update,
-        double tolerance,
-    ) except -1 nogil:
-        cdef Py_ssize_t i, row, v
-        cdef double doubt
-        cdef bint in_play
+    cdef int refresh(self) except -1 nogil:
+        cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
+        cdef double doubt, target = self.bundle.target
         self.refreshed = True
-        if LIKELY_ERROR * kernel.typical_value * coefficient_norm(dual) < tolerance:
+        if LIKELY_ERROR * self.kernel.typical_value * self.bundle.largest_norm() < target:
             return 0
-        self.sample(dual, &extremes, active, kernel, update)
-        for i in range(active.count):
-            row = active.rows[i]
-            doubt = self.doubt(dual, kernel, row)
-            for v in range(row * dual.copies, (row + 1) * dual.copies):
-                in_play = urge(dual, &extremes, v) > -doubt - extremes.gap
-                if in_play and doubt > HARMLESS_DOUBT * tolerance:
-                    self.list_row(dual, row)
-        return self.recompute(dual, kernel, update)
+        self.sample()
+        for i in range(self.active.count):
+            row = self.active.rows[i]
+            doubt = self.doubt(row)
+            for v in range(row * copies, (row + 1) * copies):
+                if self.bundle.urges[v] > -doubt - self.bundle.gap and (
+                    doubt > HARMLESS_DOUBT * target
+                ):
+                    self.list_row(row)
+        return self.recompute()
 
-    cdef int verify(
-        self, Dual* dual, Extremes extremes, ActiveSet active, Kernel kernel, ScoreUpdate update
-    ) except -1 nogil:
-        cdef Py_ssize_t i, row, v, group
-        self.sample(dual, &extremes, active, kernel, update)
+    cdef int verify(self) except -1 nogil:
+        cdef int k
+        self.sample()
         while True:
-            extremes = find_extremes(dual, active.rows, active.count)
-            for i in range(active.count):
-                row = active.rows[i]
-                for v in range(row * dual.copies, (row + 1) * dual.copies):
-                    group = dual.group[v]
-                    if self.doubt(dual, kernel, row) >= min(
-                        extremes.highest[group] - gradient(dual, v) + unless(may_rise(dual, v)),
-                        gradient(dual, v) - extremes.lowest[group] + unless(may_fall(dual, v)),
-                    ):
-                        self.list_row(dual, row)
+            self.bundle.measure(self.active.rows, self.active.count)
+            for k in range(self.bundle.size):
+                self.list_doubtful(&self.bundle.members[k])
             if self.count == 0:
                 return 0
-            self.recompute(dual, kernel, update)
+            self.recompute()
 
-    cdef int sharpen_objective(
-        self, Dual* dual, Kernel kernel, ScoreUpdate update, double spare_cycles
-    ) except -1 nogil:
-        cdef Py_ssize_t row, n_support = update.n_sources
+    cdef int sharpen_objective(self, double spare_cycles) except -1 nogil:
+        cdef const Dual* dual = &self.bundle.members[0].dual
+        cdef Py_ssize_t row, n_support = self.update.n_sources
         cdef double squared_norm = 0
-        if n_support * kernel.cycles_per_sum(n_support) > spare_cycles:
+        if n_support * self.kernel.cycles_per_sum(n_support) > spare_cycles:
             return 0
         for row in range(dual.n_rows):
             squared_norm += coefficient(dual, row) * dual.scores[row]
-        if self.errors[0] * coefficient_norm(dual) > OBJECTIVE_ERROR * fabs(squared_norm):
-            for row in range(dual.n_rows):
-                if coefficient(dual, row) != 0:
-                    self.list_row(dual, row)
-        return self.recompute(dual, kernel, update)
+        if self.errors[0] * coefficient_norm(dual) <= OBJECTIVE_ERROR * fabs(squared_norm):
+            return 0
+        for row in range(dual.n_rows):
+            if coefficient(dual, row) != 0:
+                self.list_row(row)
+        self.recompute()
+        self.bundle.measure(self.active.rows, self.active.count)
+        return 0
 
-    cdef int sample(
-        self, Dual* dual, const Extremes* extremes, ActiveSet active, Kernel kernel,
-        ScoreUpdate update,
-    ) except -1 nogil:
+    cdef double doubt(self, Py_ssize_t row) noexcept nogil:
+        cdef double error = self.errors[1] + (0 if self.was_exact[row] else self.errors[0])
+        return ERROR_MARGIN * error * self.kernel.roughness(self.bundle.shape.kernel_rows[row])
+
+    cdef int sample(self) except -1 nogil:
         """Begin a check with the rows nearest the extremes."""
+        cdef const Dual* shape = self.bundle.shape
         cdef Py_ssize_t i
-        memset(self.listed, -1, dual.n_rows * dual.copies * sizeof(int))
+        memset(self.listed, -1, shape.n_rows * shape.copies * sizeof(int))
         self.count = 0
+        self.bundle.find_urges(self.active.rows, self.active.count)
         for i in range(
             select_violators(
-                dual, extremes, active.rows, active.count, self.listed, -INFINITY, FIRST_CHECKED,
-                False, self.candidates, self.rows,
+                self.bundle, self.active.rows, self.active.count, self.listed, -INFINITY,
+                FIRST_CHECKED, False, self.candidates, self.rows,
             )
         ):
-            self.list_row(dual, row_of(dual, self.rows[i]))
-        update.begin(dual)
-        update.add_all()
-        return self.recompute(dual, kernel, update)
+            self.list_row(row_of(shape, self.rows[i]))
+        self.update.begin()
+        self.update.add_all()
+        return self.recompute()
 
-    cdef void list_row(self, const Dual* dual, Py_ssize_t row) noexcept nogil:
-        if self.listed[row * dual.copies] < 0:
-            memset(self.listed + row * dual.copies, 0, dual.copies * sizeof(int))
+    cdef void list_doubtful(self, const Member* member) noexcept nogil:
+        """List the rows that their error could carry to an extreme."""
+        cdef const Dual* dual = &member.dual
+        cdef Py_ssize_t i, row, v
+        cdef double below_highest, above_lowest
+        for i in range(self.active.count):
+            row = self.active.rows[i]
+            for v in range(row * dual.copies, (row + 1) * dual.copies):
+                below_highest = member.extremes.highest[dual.group[v]] - gradient(dual, v)
+                above_lowest = gradient(dual, v) - member.extremes.lowest[dual.group[v]]
+                if self.doubt(row) >= min(
+                    below_highest + unless(may_rise(dual, v)),
+                    above_lowest + unless(may_fall(dual, v)),
+                ):
+                    self.list_row(row)
+
+    cdef void list_row(self, Py_ssize_t row) noexcept nogil:
+        cdef int copies = self.bundle.shape.copies
+        if self.listed[row * copies] < 0:
+            memset(self.listed + row * copies, 0, copies * sizeof(int))
             self.rows[self.count] = row
             self.count += 1
 
-    cdef int recompute(self, Dual* dual, Kernel kernel, ScoreUpdate update) except -1 nogil:
-        cdef Py_ssize_t i, row, kind
+    cdef int recompute(self) except -1 nogil:
+        cdef Py_ssize_t i, k, row, kind, size = self.bundle.size
+        cdef double* scores
         cdef double error
-        for i in range(self.count):
-            self.rounded[i], dual.scores[self.rows[i]] = dual.scores[self.rows[i]], 0
-        if kernel.exact is None:
-            update.apply(kernel, self.rows, self.count)
+        for k in range(size):
+            scores = self.bundle.members[k].dual.scores
+            for i in range(self.count):
+                self.rounded[i * size + k], scores[self.rows[i]] = scores[self.rows[i]], 0
+        if self.kernel.exact is None:
+            self.update.apply(self.kernel, self.rows, self.count)
         else:
-            update.apply(kernel.exact, self.rows, self.count)
+            self.update.apply(self.kernel.exact, self.rows, self.count)
         for i in range(self.count):
-            row = self.rows[i]
-            error = fabs(dual.scores[row] - self.rounded[i])
-            error /= kernel.roughness(dual.kernel_rows[row])
+            row, error = self.rows[i], 0
+            for k in range(size):
+                scores = self.bundle.members[k].dual.scores
+                error = max(error, fabs(scores[row] - self.rounded[i * size + k]))
+            error /= self.kernel.roughness(self.bundle.shape.kernel_rows[row])
             kind = self.was_exact[row]
             self.errors[kind] = max(self.errors[kind], error)
             self.was_exact[row] = True
         self.count = 0
         return 0
-
-    cdef double doubt(self, const Dual* dual, Kernel kernel, Py_ssize_t row) noexcept nogil:
-        cdef double error = self.errors[1] + (0 if self.was_exact[row] else self.errors[0])
-        return ERROR_MARGIN * error * kernel.roughness(dual.kernel_rows[row])

@@ -1,8 +1,8 @@
 cimport cython
 
 from svmcore._runtime.memory cimport Arena
+from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.cache cimport KernelCache
-from svmcore._solver.dual cimport Dual, Extremes
 from svmcore._solver.neighbourhood cimport Neighbourhoods
 from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
@@ -20,12 +20,9 @@ cdef class WorkingSet:
 
     # Changes the cache's variables for a new round. The most violating pair is always among them.
     cdef int renew(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
-        Py_ssize_t round_number,
+        self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
     ) except -1 nogil
     cdef Py_ssize_t choose_newcomers(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+        self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil
-    cdef int make_room(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t most_kept
-    ) except -1 nogil
+    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t most_kept) except -1 nogil

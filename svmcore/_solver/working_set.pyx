@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY, sqrt
 
-from svmcore._solver.dual cimport MAX_GROUPS, row_of, urge
+from svmcore._solver.dual cimport MAX_GROUPS, Dual, Extremes, row_of
 from svmcore._solver.selection cimport keep_largest, select_violators
 
 from svmcore import _tuning as tuning
@@ -28,24 +28,24 @@ cdef class WorkingSet:
         self.arrivals = <double*> self.arena.take(cache.max_variables, sizeof(double))
 
     cdef int renew(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge,
-        Py_ssize_t round_number,
+        self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
     ) except -1 nogil:
+        cdef const Dual* dual = bundle.shape
         cdef Py_ssize_t i, v, count = 0
-        self.is_neighbourhood = self.neighbourhoods.suit(dual, extremes, active, self.cache.kernel)
+        self.is_neighbourhood = self.neighbourhoods.suit(bundle, active, self.cache.kernel)
         if self.is_neighbourhood:
             self.cache.reset(self.cache.kernel)
             count = self.neighbourhoods.choose(
-                dual, extremes, active, self.cache.kernel, IDLE_SHARE * least_urge,
-                self.cache.capacity, self.newcomers,
+                bundle, active, self.cache.kernel, IDLE_SHARE * least_urge, self.cache.capacity,
+                self.newcomers,
             )
         elif dual.is_one_block:
             for v in range(self.cache.size, dual.n_rows * dual.copies):
                 self.newcomers[count] = v
                 count += 1
         else:
-            count = self.choose_newcomers(dual, extremes, active, least_urge)
-            self.make_room(dual, extremes, least_urge, self.cache.capacity - count)
+            count = self.choose_newcomers(bundle, active, least_urge)
+            self.make_room(bundle, least_urge, self.cache.capacity - count)
         for i in range(count):
             v = self.newcomers[i]
             self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
@@ -53,25 +53,27 @@ cdef class WorkingSet:
         return self.cache.fill()
 
     cdef Py_ssize_t choose_newcomers(
-        self, const Dual* dual, const Extremes* extremes, ActiveSet active, double least_urge
+        self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil:
+        cdef const Dual* dual = bundle.shape
+        cdef const Extremes* extremes = &bundle.worst.extremes
         # A round scans the active rows and moves the free variables against them whatever else it
         # does. The newcomers' block should cost a fixed share of that.
         cdef double entry_cycles = self.cache.kernel.cycles_per_value / 2 + BLOCK_CYCLES
         cdef double round_cycles = active.count * (
-            SCAN_CYCLES + self.cache.kernel.cycles_per_sum(max(extremes.n_free, 16))
+            SCAN_CYCLES + self.cache.kernel.cycles_per_sum(max(bundle.n_free, 16))
         )
         cdef double wanted = max(
             FEWEST_NEWCOMERS, NEWCOMER_BALANCE * sqrt(round_cycles / entry_cycles)
         )
         cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
-        cdef Py_ssize_t room = capacity - extremes.n_free - 2 * n_piles  # spare for the extremes
+        cdef Py_ssize_t room = capacity - bundle.n_free - 2 * n_piles  # spare for the extremes
         if wanted > room and capacity < dual.n_rows * dual.copies:
             wanted = min(wanted, max(room, RENEWED_SHARE * capacity))
             least_urge = CROWDED_URGE * extremes.gap
 
         cdef Py_ssize_t group, count = select_violators(
-            dual, extremes, active.rows, active.count, self.cache.slots, least_urge,
+            bundle, active.rows, active.count, self.cache.slots, least_urge,
             <Py_ssize_t> min(wanted, capacity) // n_piles, True, self.candidates, self.newcomers,
         )
         for group in range(dual.n_groups):
@@ -79,16 +81,15 @@ cdef class WorkingSet:
             count = with_variable(self.newcomers, count, extremes.falling[group], self.cache.slots)
         return count
 
-    cdef int make_room(
-        self, const Dual* dual, const Extremes* extremes, double least_urge, Py_ssize_t most_kept
-    ) except -1 nogil:
+    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t most_kept) except -1 nogil:
         """Keep those still in play, latest first, and then if values are dear the least idle."""
         cdef Py_ssize_t slot, v, group, n_kept = 0, size = self.cache.size
         cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES
+        cdef const Extremes* extremes = &bundle.worst.extremes
         cdef double key
         for slot in range(size):
             v = self.cache.variables[slot]
-            key, group = urge(dual, extremes, v), dual.group[v]
+            key, group = bundle.urges[v], bundle.worst.dual.group[v]
             if v == extremes.rising[group] or v == extremes.falling[group]:
                 key = INFINITY
             elif key >= 0:

@@ -12,7 +12,7 @@ from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.rounds import Status
 from svmcore._training.kernels import Callback, KernelChoice, Precomputed, centre_as_row
 from svmcore._training.model import KernelModel
-from svmcore._training.parts import class_pairs
+from svmcore._training.parts import Parts, class_pairs
 from svmcore._training.prediction import Predictor
 from svmcore._training.probabilities import CERTAIN
 from svmcore._training.solved import Solved
@@ -77,6 +77,9 @@ class Assembly:
         report.gaps[parts.pairs] = solutions.gaps / units
         report.n_steps[parts.pairs] = solutions.n_steps
         report.kernel_counts[parts.pairs] = solutions.kernel_counts
+
+    def add_sigmoids(self, parts: Parts, sigmoids: Floats, statuses: Integers) -> None:
+        self.report.sigmoids[parts.pairs], self.report.statuses[parts.pairs] = sigmoids, statuses
 
     def model(self, choice: KernelChoice, X: Any, layout: Layout | None, team: Team) -> KernelModel:
         used = np.zeros(len(self.labels), bool)

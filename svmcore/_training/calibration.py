@@ -3,13 +3,11 @@
 import numpy as np
 
 from svmcore import _tuning as tuning
-from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
-from svmcore._runtime.types import Floats, Integers, Mask
-from svmcore._solver.problems import Limits, Start
+from svmcore._runtime.types import Floats, Integers
+from svmcore._solver.problems import Limits
 from svmcore._solver.rounds import Status
-from svmcore._solver.scheduling import solve
-from svmcore._training.parts import Parts
+from svmcore._training.folds import fold_groups, solve_folds
 from svmcore._training.sigmoid import fit_sigmoids
 from svmcore._training.solved import Solved
 
@@ -29,42 +27,21 @@ def stratified_folds(
 
 
 def calibrate(
-    kernel: Kernel, whole: Solved, weights: Floats, folds: Integers, limits: Limits, team: Team
+    whole: Solved, weights: Floats, folds: Integers, limits: Limits, team: Team
 ) -> tuple[Floats, Integers]:
     """A and B for each of the solved pairs, and its status: a limit met in a fold counts too."""
-    parts = whole.parts
+    parts, kernel = whole.parts, whole.kernel
     rough = abs(whole.coefficients).max() * kernel.typical_value > tuning.UNCHECKED_TERM
     limits = limits._replace(tol=max(limits.tol, tuning.CALIBRATION_TOL), checked=bool(rough))
-    values, row_folds = whole.decision_values, folds[parts.rows]
-    row_weights, near = weights[parts.rows], parts.targets * values < tuning.CALIBRATION_MARGIN
-    near |= whole.solutions.coefficients != 0
+    values, row_folds, row_weights = whole.decision_values, folds[parts.rows], weights[parts.rows]
     statuses = whole.solutions.statuses.copy()
-    at_once = min(max(tuning.BATCH_ROWS // len(parts.rows), 1), N_FOLDS)
-    for first in range(0, N_FOLDS, at_once):
-        numbers = np.arange(first, min(first + at_once, N_FOLDS))[:, np.newaxis]
-        held_out = row_folds == numbers
-        solved = _solve_folds(kernel, whole, row_weights * ~held_out, held_out | near, limits, team)
-        values[held_out.nonzero()[1]] = solved.decision_values[held_out[held_out | near]]
+    for numbers in fold_groups(N_FOLDS, len(parts.rows)):
+        held_out = row_folds == numbers[:, np.newaxis]
+        solved = solve_folds(
+            kernel, whole.machine, parts, row_weights * ~held_out, whole, limits, team
+        )
+        values[held_out.nonzero()[1]] = solved.decision_values[held_out.ravel()]
+        by_fold = solved.solutions.statuses.reshape(len(numbers), -1)
         for limit in Status.OUT_OF_STEPS, Status.OUT_OF_TIME:
-            statuses[(solved.solutions.statuses == limit).reshape(len(numbers), -1).any(axis=0)] = (
-                limit
-            )
+            statuses[(by_fold == limit).any(axis=0)] = limit
     return fit_sigmoids(parts.starts, values, parts.targets, row_weights, team), statuses
-
-
-def _solve_folds(
-    kernel: Kernel, whole: Solved, weights: Floats, needed: Mask, limits: Limits, team: Team
-) -> Solved:
-    """The same problems under each line of `weights`, on the rows `needed`, from their solution."""
-    parts, kept = whole.parts.repeated(len(weights)), needed.ravel().nonzero()[0]
-    problems = whole.machine.problems(parts, weights.ravel(), kernel.typical_value).only(kept)
-    parts = Parts(
-        parts.pairs,
-        problems.starts,
-        problems.kernel_rows,
-        parts.targets[kept],
-        parts.opponents[kept],
-    )
-    before, origins = whole.solutions, kept % needed.shape[1]
-    start = Start(before.b[origins], before.coefficients[origins], before.scores[origins])
-    return Solved(whole.machine, parts, problems, solve(kernel, problems, start, limits, team))

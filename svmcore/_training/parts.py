@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.types import Floats, Integers
 
 # Above any labelled data set that one-against-one can serve: this many make 8 million pairs.
@@ -36,6 +35,8 @@ class Parts:
         return values.repeat(self.sizes)
 
     def repeated(self, times: int) -> "Parts":
+        if times == 1:
+            return self
         starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
         rows, opponents = np.tile(self.rows, times), np.tile(self.opponents, times)
         return Parts(
@@ -65,14 +66,16 @@ def single_part(rows: Integers, targets: Floats) -> Parts:
     return Parts(zero, np.array([0, len(rows)]), rows, targets[rows], zero.repeat(len(rows)))
 
 
-def pair_parts(rows: Integers, labels: Integers, n_classes: int) -> Iterator[Parts]:
-    """The pairs of classes that both occur in `rows`, a bounded number of rows at a time."""
+def pair_parts(
+    rows: Integers, labels: Integers, n_classes: int, batch_rows: int
+) -> Iterator[Parts]:
+    """The pairs of classes that both occur in `rows`, about `batch_rows` rows at a time."""
     by_class = rows[labels[rows].argsort(kind="stable")]
     counts = np.bincount(labels[rows], minlength=n_classes)
     class_starts = counts.cumsum() - counts
     lower, higher = class_pairs(n_classes)
     live = (counts[lower] * counts[higher]).nonzero()[0]
-    batch_numbers = (counts[lower[live]] + counts[higher[live]]).cumsum() // tuning.BATCH_ROWS
+    batch_numbers = (counts[lower[live]] + counts[higher[live]]).cumsum() // batch_rows
     cuts = (batch_numbers[1:] != batch_numbers[:-1]).nonzero()[0] + 1
     for first, end in zip([0, *cuts], [*cuts, len(live)], strict=True):
         pairs = live[first:end]

@@ -1,10 +1,11 @@
 """A solution as the model reads it, and as a start for its neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmcore import _tuning as tuning
+from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.types import Floats
 from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
@@ -15,6 +16,7 @@ from svmcore._training.parts import Parts
 class Solved:
     """Problems and their solutions, read in the units of the model."""
 
+    kernel: Kernel
     machine: Machine
     parts: Parts
     problems: Problems
@@ -38,15 +40,30 @@ class Solved:
         spread = self.parts.spread
         return self.solutions.scores / spread(self.units) + spread(self.intercepts)
 
-    def start_for(self, machine: Machine, parts: Parts, problems: Problems) -> Start:
-        """For the same rows under other parameters. The scores scale along for nothing."""
-        solutions = self.solutions
-        scales = scales_for(machine.C / self.machine.C, solutions.coefficients, parts, problems)
-        return Start(
-            solutions.b * scales[:, np.newaxis],
-            solutions.coefficients * scales,
-            solutions.scores * scales,
-        )
+    def each_fold(self, parts: Parts) -> list["Solved"]:
+        """Apart again, if these are `parts` repeated."""
+        if parts is self.parts:
+            return [self]
+        size, starts = len(parts.pairs), self.parts.starts
+        return [
+            replace(
+                self,
+                parts=parts,
+                problems=self.problems.between(first, first + size),
+                solutions=self.solutions.between(first, first + size, starts),
+            )
+            for first in range(0, len(self.parts.pairs), size)
+        ]
+
+    def start_for(self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems) -> Start:
+        """For the same rows, or folds of them, under other parameters. The scores come along."""
+        solutions, times = self.solutions, len(parts.rows) // len(self.parts.rows)
+        b, coefficients = np.tile(solutions.b, (times, 1)), np.tile(solutions.coefficients, times)
+        scales = scales_for(machine.C / self.machine.C, coefficients, parts, problems)
+        b *= scales[:, np.newaxis]
+        if kernel is not self.kernel:  # Scores from float32 would taint float64.
+            return Start.from_guess(b)
+        return Start(b, coefficients * scales, np.tile(solutions.scores, times) * scales)
 
 
 def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:

@@ -1,26 +1,31 @@
 """The one path from data to a kernel model, for the estimators and the command line alike."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from svmcore import _tuning as tuning
+from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.problems import Limits, Problems, Start
-from svmcore._solver.scheduling import Solvers, solve
+from svmcore._solver.scheduling import Solvers
 from svmcore._training.assembly import Assembly, Report
 from svmcore._training.calibration import N_FOLDS, calibrate, stratified_folds
 from svmcore._training.diagnosis import raise_if_unusable
+from svmcore._training.folds import Neighbour, solve_folds
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import MAX_CLASSES, Parts, pair_parts, single_part
-from svmcore._training.solved import Solved, scales_for
+from svmcore._training.solved import scales_for
 
 
-class Examples(NamedTuple):
+@dataclass(frozen=True)
+class Examples:
     """Checked training data."""
 
     X: Any
@@ -29,18 +34,29 @@ class Examples(NamedTuple):
     n_classes: int  # 1 without classes
     targets: Floats  # for regression
 
+    @cached_property
     def class_totals(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.n_classes).astype(np.float64)
 
+    @cached_property
+    def live(self) -> Mask:
+        """The classes that have weight."""
+        return self.class_totals > 0
+
+    @property
     def n_problems(self) -> int:
-        n_live = int(np.count_nonzero(self.class_totals()))
+        n_live = int(np.count_nonzero(self.live))
         return max(n_live * (n_live - 1) // 2, 1)
 
-    def parts(self, machine: Machine, included: Mask) -> Iterable[Parts]:
+    def parts(self, machine: Machine, included: Mask, n_folds: int) -> Iterable[Parts]:
         rows = included.nonzero()[0]
         if machine.classifies:
-            return pair_parts(rows, self.labels, self.n_classes)
+            batch_rows = min(tuning.BATCH_ROWS, tuning.FOLD_ROWS // n_folds)
+            return pair_parts(rows, self.labels, self.n_classes, batch_rows)
         return [single_part(rows, self.targets)]
+
+    def calibration_folds(self, generator: np.random.Generator) -> Integers:
+        return stratified_folds(self.labels, self.weights, N_FOLDS, generator)
 
 
 def labelled(X: Any, weights: Floats, labels: Integers, n_classes: int) -> Examples:
@@ -64,7 +80,7 @@ class EarlierFit(NamedTuple):
     coefficients: Floats  # as in KernelModel
     C: float
 
-    def start_for(self, machine: Machine, parts: Parts, problems: Problems) -> Start:
+    def start_for(self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems) -> Start:
         n_lines, count = self.coefficients.shape
         positions = np.full(parts.rows.max() + 1, count)
         known = ((self.support >= 0) & (self.support < len(positions))).nonzero()[0]
@@ -86,8 +102,8 @@ def train(
 ) -> tuple[KernelModel, Report]:
     """Fit a model. With `calibration`, which shuffles the folds, also fit sigmoids for it."""
     n_solves = 1 + N_FOLDS if calibration else 1
-    team.monitor.n_problems += examples.n_problems() * n_solves
-    machine.check_feasible(examples.class_totals())
+    team.monitor.n_problems += examples.n_problems * n_solves
+    machine.check_feasible(examples.class_totals)
     passes = tuning.PASSES_A_SOLVE * n_solves
     if isinstance(choice, Callback) and examples.n_classes > 2:
         passes += 1  # Their pairs take whole blocks, and so repeat each class's own.
@@ -98,7 +114,8 @@ def train(
         passes=passes,
         cache_size=limits.cache_size,
     )
-    [assembly] = train_path([machine], kernels, examples, limits, team, earlier, calibration)
+    folds = [examples.calibration_folds(calibration)] if calibration else None
+    [[assembly]] = train_path([machine], kernels, [examples], limits, team, earlier, folds)
     layout = kernels.layout
     del kernels  # Its staged rows go before the support vectors are copied.
     raise_if_unusable(assembly.report.statuses, machine)
@@ -108,44 +125,42 @@ def train(
 def train_path(
     machines: Sequence[Machine],
     kernels: TrainingKernels,
-    examples: Examples,
+    folds: Sequence[Examples],
     limits: Limits,
     team: Team,
     earlier: EarlierFit | None = None,
-    calibration: np.random.Generator | None = None,
+    calibration: Sequence[Integers] | None = None,
     held_out: Mask | None = None,
-) -> list[Assembly]:
-    """Solve for each machine in turn, starting from the solution before it.
+) -> list[list[Assembly]]:
+    """For each machine, its fit on each fold, starting from the solution of the machine before.
 
-    Rows marked `held_out` must be weightless. They are carried along, and so get decision values
-    wherever those are as accurate as the solution.
+    The folds differ only in their weights, and have the same live classes. `calibration` has each
+    one's own folds for that. Rows marked `held_out` get decision values from the folds in which
+    they are weightless, wherever those are as accurate as the solution.
     """
-    weights, labels = examples.weights, examples.labels
-    folds = stratified_folds(labels, weights, N_FOLDS, calibration) if calibration else None
-    live = examples.class_totals() > 0
-    assemblies = [Assembly(labels, live) for _ in machines]
-    included = weights > 0 if held_out is None else (weights > 0) | (held_out & live[labels])
-    for parts in examples.parts(machines[0], included):
-        previous, previous_kernel = None, None
+    examples, weights = folds[0], np.array([fold.weights for fold in folds])
+    assemblies = [[Assembly(examples.labels, examples.live) for _ in folds] for _ in machines]
+    included = weights.any(axis=0)
+    if held_out is not None:
+        included |= held_out & examples.live[examples.labels]
+    for parts in examples.parts(machines[0], included, len(folds)):
+        neighbour: Neighbour | None = earlier
         kept: Solvers | None = {} if len(machines) > 1 else None
-        for machine, assembly in zip(machines, assemblies, strict=True):
+        part_weights = weights.take(parts.rows, axis=1)
+        for machine, fold_assemblies in zip(machines, assemblies, strict=True):
             kernel = kernels.for_bound(machine.C * weights.max(), team)
             limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
-            problems = machine.problems(parts, weights[parts.rows], kernel.typical_value)
-            neighbour = previous or earlier
-            start = neighbour.start_for(machine, parts, problems) if neighbour else None
-            if start and kernel is not previous_kernel:  # Scores from float32 would taint float64.
-                start = Start.from_guess(start.guess)
-            solutions = solve(kernel, problems, start, limits, team, kept)
-            solved = Solved(machine, parts, problems, solutions)
-            assembly.add(
-                solved, keep_values=held_out is not None and solutions.doubts[0] <= limits.tol
+            together = solve_folds(
+                kernel, machine, parts, part_weights, neighbour, limits, team, kept
             )
-            if not assembly.is_usable:
-                continue
-            previous, previous_kernel = solved, kernel
-            if folds is not None:
-                sigmoids, statuses = calibrate(kernel, solved, weights, folds, limits, team)
-                assembly.report.sigmoids[parts.pairs] = sigmoids
-                assembly.report.statuses[parts.pairs] = statuses
+            for fold, solved in enumerate(together.each_fold(parts)):
+                assembly = fold_assemblies[fold]
+                is_accurate = solved.solutions.doubts[0] <= limits.tol
+                assembly.add(solved, keep_values=held_out is not None and is_accurate)
+                if calibration and assembly.is_usable:
+                    assembly.add_sigmoids(
+                        parts, *calibrate(solved, weights[fold], calibration[fold], limits, team)
+                    )
+            if all(assembly.is_usable for assembly in fold_assemblies):
+                neighbour = together
     return assemblies

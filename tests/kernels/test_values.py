@@ -52,7 +52,8 @@ def assert_gives(kernel, expected):
     error = ERRORS[kernel.itemsize] * abs(expected).max()
     with Team(2) as team:
         assert_allclose(kernel.tabulate(team), expected, rtol=0, atol=error)
-        assert_allclose(kernel.times(weights, team), expected @ weights, rtol=0, atol=30 * error)
+        lines = np.stack([weights, weights[::-1], -weights][: 3 if kernel.sums_many else 1])
+        assert_allclose(kernel.times(lines, team), expected @ lines.T, rtol=0, atol=30 * error)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,8 @@ def test_sums_do_not_depend_on_the_thread_count():
     X = np.random.default_rng(3).normal(size=(3000, 21))
     kernel = kernel_of(X, FORMULAS[4], 4)
     with Team(3) as team:
-        assert_array_equal(kernel.times(X[:, 0].copy(), team), kernel.times(X[:, 0].copy(), Team()))
+        weights = X[:, :1].T.copy()
+        assert_array_equal(kernel.times(weights, team), kernel.times(weights, Team()))
 
 
 @each_precision

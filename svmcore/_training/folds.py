@@ -1,0 +1,49 @@
+"""Solves the same problems under several weightings of their rows, for searches and calibration.
+
+A row that a fold holds out has weight 0 in it. It is carried along, and so gets a decision value.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from svmcore import _tuning as tuning
+from svmcore._kernels.kernel import Kernel
+from svmcore._runtime.team import Team
+from svmcore._runtime.types import Floats, Integers
+from svmcore._solver.bundle import MAX_MEMBERS
+from svmcore._solver.problems import Limits, Problems, Start
+from svmcore._solver.scheduling import Solvers, solve
+from svmcore._training.formulations import Machine
+from svmcore._training.parts import Parts
+from svmcore._training.solved import Solved
+
+
+class Neighbour(Protocol):
+    def start_for(
+        self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems
+    ) -> Start: ...
+
+
+def fold_groups(n_folds: int, n_rows: int) -> list[Integers]:
+    """The folds in groups small enough to solve together."""
+    most = min(max(tuning.FOLD_ROWS // n_rows, 1), MAX_MEMBERS)
+    return np.array_split(np.arange(n_folds), -(-n_folds // most))
+
+
+def solve_folds(
+    kernel: Kernel,
+    machine: Machine,
+    parts: Parts,
+    weights: Floats,
+    neighbour: Neighbour | None,
+    limits: Limits,
+    team: Team,
+    kept: Solvers | None = None,
+) -> Solved:
+    """`weights` has a line for each fold, over `parts.rows`. The folds come back end to end."""
+    folds = parts.repeated(len(weights))
+    problems = machine.problems(folds, weights.ravel(), kernel.typical_value)
+    start = neighbour.start_for(kernel, machine, folds, problems) if neighbour else None
+    solutions = solve(kernel, problems, start, limits, team, kept, len(weights))
+    return Solved(kernel, machine, folds, problems, solutions)
