@@ -108,6 +108,8 @@ ROUND_REDUCTION = 0.17
 NEIGHBOURHOOD_REDUCTION = 0.07
 WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
+# Each neighbourhood settles around an offset of its own, so they need more room to agree.
+NEIGHBOURHOOD_FINAL = 0.4
 # Over-relaxation between identical rows. It saves a third of the steps at a large C.
 OVERSHOOT = 0.8
 # A block still unsolved after this many steps for each variable gives way to a new round.
@@ -155,8 +157,10 @@ FOLD_ROWS = 2**19
 FOLD_OVERLAP = 0.65
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
 PASSES_A_SOLVE = 0.2
-# A start is scaled with C if this share of its mass is at C. Scaling throws the free ones far off.
-BOUND_MASS = 0.8
+# With over this share of its mass at C, a start is scaled to the new C. That throws its free
+# variables far off, so with less it is scaled only part of the way, and from here not at all.
+FOLLOWING_MASS = 0.88
+STAYING_MASS = 0.4
 # Calibration needs decision values only to a few hundredths, which float32 gives unchecked while a
 # score's terms are under this size.
 CALIBRATION_TOL = 0.03
@@ -172,3 +176,4 @@ PREDICTION_ROUNDING = 2.0**-22
 # Multiply-adds under which float64 is over before float32 has been set up and checked.
 SMALL_PREDICTION_WORK = 1e6
 WIDENED_VALUES = 2**15  # float32 values turned into float64 at a time, to stay in L2
+APART = 1.0

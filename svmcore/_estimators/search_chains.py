@@ -19,7 +19,6 @@ from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._training.diagnosis import shortfall
 from svmcore._training.kernels import TrainingKernels
-from svmcore._training.prediction import Predictor
 from svmcore._training.search import Chain, FoldFit, Grid
 
 
@@ -141,7 +140,7 @@ class _Fold:
         estimator, job = copy(self.estimator), self.job
         estimator.__dict__.update(parameters)
         estimator._adopt(fit.model, fit.report)
-        estimator._use_predictor(Predictor(fit.model, (self.X_test, fit.held_out_values)))
+        estimator._use_predictor(fit.predictor(self.X_test))
         scored, X = estimator, self.X_test
         if job.needs_pipeline and self.transformer is not None:
             scored, X = make_pipeline(self.transformer, estimator), _safe_indexing(job.X, self.test)

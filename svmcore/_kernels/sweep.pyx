@@ -151,7 +151,7 @@ cdef void run_tile(
     cdef const Plan* plan = &scheme.plan
     cdef const TileRoutines* routines = scheme.routines
     cdef const Targets* targets = job.targets
-    cdef Py_ssize_t t, r, column, row_bytes = group.width * scheme.itemsize
+    cdef Py_ssize_t t, column, row_bytes = group.width * scheme.itemsize
     routines.multiply(plan, staged, count, group, tile)
     if plan.kind == RBF:
         for t in range(count):
@@ -169,14 +169,14 @@ cdef void run_tile(
                 tile + t * row_bytes,
                 group.count * scheme.itemsize,
             )
-    for r in range(job.sources.n_outputs):
-        column = r
-        if targets.sum_columns != NULL:
-            column = targets.sum_columns[group.segment * job.sources.n_outputs + r]
-        routines.weigh(
-            tile, count, group.width, <char*> group.weights + r * row_bytes,
-            targets.sums + first * targets.stride + column, targets.stride,
-        )
+        return
+    cdef const Py_ssize_t* columns = targets.sum_columns
+    if columns != NULL:
+        columns += group.segment * job.sources.n_outputs
+    routines.weigh(
+        tile, count, group, job.sources.n_outputs, columns, targets.sums + first * targets.stride,
+        targets.stride,
+    )
 
 
 cdef int run_chunk(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:

@@ -77,10 +77,10 @@ cdef struct TileRoutines:
     # Turns `size` arguments into kernel values, in place.
     void (*apply)(const Plan* plan, void* tile, Py_ssize_t size) noexcept nogil
 
-    # sums[t * stride] += tile row t . weights
+    # sums[t * stride + columns[r]] += tile row t . the group's weights r. NULL columns count from 0.
     void (*weigh)(
-        const void* tile, Py_ssize_t count, Py_ssize_t width, const void* weights, double* sums,
-        Py_ssize_t stride,
+        const void* tile, Py_ssize_t count, const Group* group, Py_ssize_t n_outputs,
+        const Py_ssize_t* columns, double* sums, Py_ssize_t stride,
     ) noexcept nogil
 
     # For the linear kernel: w += weight * row, and row . w with w in reals.

@@ -4,30 +4,54 @@ from svmcore._kernels.functions cimport apply
 from svmcore._kernels.packing cimport COMPACT_PANEL, DENSE_PANEL, Posting, pack
 from svmcore._kernels.products cimport multiply
 from svmcore._kernels.staging cimport dot, stage
-from svmcore._kernels.tiles cimport TILE_ROWS, Plan, Staged, TileRoutines
+from svmcore._kernels.tiles cimport TILE_ROWS, Group, Plan, Staged, TileRoutines
 from svmcore._runtime.simd cimport LANES, exported, lane_sum, load, real, splat, vreal
 
 
-cdef void weigh(
-    const void* tile, Py_ssize_t count, Py_ssize_t width, const void* weights, double* sums,
-    Py_ssize_t stride,
+cdef inline void weigh_lines(
+    const real* tile, Py_ssize_t count, Py_ssize_t width, const real* weights, int n_lines,
+    double** sums, Py_ssize_t stride,
 ) noexcept nogil:
     cdef const real* rows[TILE_ROWS]
-    cdef vreal[TILE_ROWS] totals
-    cdef vreal weight
-    cdef Py_ssize_t first = 0, i, v
+    cdef vreal[2][TILE_ROWS] totals
+    cdef vreal[2] weight
+    cdef vreal values
+    cdef Py_ssize_t first = 0, i, v, r
     while first < count:
         for i in range(TILE_ROWS):
-            rows[i] = <const real*> tile + min(first + i, count - 1) * width
-            totals[i] = splat(0)
+            rows[i] = tile + min(first + i, count - 1) * width
+            totals[0][i] = totals[1][i] = splat(0)
         for v in range(width // LANES):
-            weight = load(<const real*> weights + v * LANES)
+            for r in range(n_lines):
+                weight[r] = load(weights + r * width + v * LANES)
             for i in range(TILE_ROWS):
-                totals[i] += weight * load(rows[i] + v * LANES)
-        for i in range(TILE_ROWS):
-            if first + i < count:
-                sums[(first + i) * stride] += lane_sum(totals[i])
+                values = load(rows[i] + v * LANES)
+                for r in range(n_lines):
+                    totals[r][i] += weight[r] * values
+        for r in range(n_lines):
+            for i in range(TILE_ROWS):
+                if first + i < count:
+                    sums[r][(first + i) * stride] += lane_sum(totals[r][i])
         first += TILE_ROWS
+
+
+cdef void weigh(
+    const void* tile, Py_ssize_t count, const Group* group, Py_ssize_t n_outputs,
+    const Py_ssize_t* columns, double* sums, Py_ssize_t stride,
+) noexcept nogil:
+    # Two lines at a time give enough independent sums to keep the multipliers busy.
+    cdef double* outputs[2]
+    cdef const real* weights
+    cdef Py_ssize_t i, r = 0
+    while r < n_outputs:
+        weights = <const real*> group.weights + r * group.width
+        for i in range(min(2, n_outputs - r)):
+            outputs[i] = sums + (r + i if columns == NULL else columns[r + i])
+        if r + 1 < n_outputs:
+            weigh_lines(<const real*> tile, count, group.width, weights, 2, outputs, stride)
+        else:
+            weigh_lines(<const real*> tile, count, group.width, weights, 1, outputs, stride)
+        r += 2
 
 
 cdef void accumulate(const Plan* plan, const Staged* row, double weight, double* w) noexcept nogil:

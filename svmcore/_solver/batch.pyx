@@ -36,7 +36,6 @@ cdef class Batch:
     cdef const double* least_spread
     cdef double* offsets
     cdef double* gaps
-    cdef double* doubts
     cdef Py_ssize_t* n_steps
     cdef Py_ssize_t* statuses
     cdef Py_ssize_t* kernel_counts
@@ -61,12 +60,12 @@ cdef class Batch:
         self.least_spread = doubles(problems.least_spread, n_problems)
         self.offsets = doubles(solutions.offsets, n_problems * self.whole.n_groups)
         self.gaps = doubles(solutions.gaps, n_problems)
-        self.doubts = doubles(solutions.doubts, n_problems)
         self.n_steps = integers(solutions.n_steps, n_problems)
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
         max_steps = PY_SSIZE_T_MAX if limits.max_iter < 0 else min(limits.max_iter, PY_SSIZE_T_MAX)
-        self.goal, self.tol = Goal(max_steps, limits.shrinking, limits.checked), limits.tol
+        self.goal = Goal(max_steps, limits.shrinking, limits.checked, limits.scores_held_out)
+        self.tol = limits.tol
         self.n_members, self.n_bundles = n_members, n_problems // n_members
 
     def solve(self, Solver solver not None, Py_ssize_t first, Py_ssize_t end):
@@ -134,7 +133,7 @@ cdef class Batch:
         cdef Py_ssize_t n_computed = solver.update.n_computed + solver.cache.n_computed
         for k in range(size):
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
-            self.statuses[index], self.doubts[index] = status, solver.doubt()
+            self.statuses[index] = status
             self.gaps[index], self.n_steps[index] = member.extremes.gap, member.n_steps
             for group in range(self.whole.n_groups):
                 self.offsets[index * self.whole.n_groups + group] = member.extremes.offset[group]

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int8_t
 
-from svmcore._runtime.memory cimport Arena
+from svmcore._runtime.memory cimport Arena, Buffer
 from svmcore._solver.dual cimport Dual, Extremes
 
 cpdef enum:
@@ -36,9 +36,19 @@ cdef class Bundle:
     # negative if its bound suits them all; and for that member, 2 * its group + whether it falls.
     cdef double* urges
     cdef int8_t* piles
-    cdef Arena arena
 
-    cdef void measure(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil
-    cdef void find_urges(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil
+    cdef Arena arena
+    # A line of gradients for each member and group, by position among the variables measured:
+    # infinitely low in `rises` where it may not rise, and high in `falls` where it may not fall.
+    cdef Buffer room
+    cdef double* rises
+    cdef double* falls
+    cdef Py_ssize_t n_measured
+
+    cdef int measure(self, const Py_ssize_t* rows, Py_ssize_t count) except -1 nogil
+    cdef void find_urges(self, const Py_ssize_t* rows) noexcept nogil  # those just measured
+    # How many more of the variables just measured have that urge in any member than in one.
+    cdef double excess(self, double least_urge) noexcept nogil
+    cdef void swap(self, int a, int b) noexcept nogil
     cdef double largest_norm(self) noexcept nogil  # of a member's coefficients
     cdef bint has_collapsed(self) noexcept nogil  # whether a member's spread counts as none

@@ -4,8 +4,13 @@ cimport cython
 from libc.math cimport INFINITY, NAN, isfinite, isnan
 
 from svmcore._solver.dual cimport (
-    coefficient_norm, gradient, may_fall, may_rise, unless, variable_at,
+    coefficient_norm, gradient, may_fall, may_rise, scatter, unless, variable_at,
 )
+
+
+cdef enum:
+    EXCESS_SAMPLE = 96
+    STRETCH = 256  # variables whose urges are found at a time, in loops that vectorise
 
 
 cdef inline double middle(double a, double b) noexcept nogil:
@@ -15,26 +20,30 @@ cdef inline double middle(double a, double b) noexcept nogil:
     return b if isfinite(b) else 0
 
 
-cdef Extremes find_extremes(Dual dual, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil:
+cdef Extremes find_extremes(
+    Dual dual, const Py_ssize_t* rows, Py_ssize_t count, double* rises, double* falls
+) noexcept nogil:
     # `dual` is a copy, which the compiler can keep in registers.
     cdef Extremes found
     cdef Py_ssize_t i, v, group, rising, falling, n_free
-    cdef double g, highest, lowest, free_total
-    cdef bint rises, falls
+    cdef double g, rise, fall, highest, lowest, free_total
+    cdef bint up, down
     found.gap, found.n_free = 0, 0
     for group in range(dual.n_groups):
         highest, lowest, rising, falling, free_total, n_free = -INFINITY, INFINITY, -1, -1, 0, 0
-        for i in range(count * dual.copies):
+        for i in range(count):
             v = variable_at(&dual, rows, i)
             g = gradient(&dual, v)
-            rises = may_rise(&dual, v) & (dual.group[v] == group)
-            falls = may_fall(&dual, v) & (dual.group[v] == group)
-            if g - unless(rises) > highest:
-                highest, rising = g, v
-            if g + unless(falls) < lowest:
-                lowest, falling = g, v
-            free_total += g * (rises & falls)  # Also NaN if any gradient is not finite.
-            n_free += rises & falls
+            up = may_rise(&dual, v) & (dual.group[v] == group)
+            down = may_fall(&dual, v) & (dual.group[v] == group)
+            rise, fall = g - unless(up), g + unless(down)
+            if rise > highest:
+                highest, rising = rise, v
+            if fall < lowest:
+                lowest, falling = fall, v
+            rises[group * count + i], falls[group * count + i] = rise, fall
+            free_total += g * (up & down)  # Also NaN if any gradient is not finite.
+            n_free += up & down
         found.highest[group], found.rising[group] = highest, rising
         found.lowest[group], found.falling[group] = lowest, falling
         found.offset[group] = free_total / n_free if n_free else middle(highest, lowest)
@@ -55,54 +64,82 @@ cdef double target_of(const Member* member) noexcept nogil:
     return member.tolerance * spread(member)
 
 
-cdef inline void note_urges(
-    Member member, double scale, bint first, const Py_ssize_t* rows, Py_ssize_t count,
-    double* urges, int8_t* piles,
+cdef inline void raise_to(
+    double* best, const double* line, double offset, double scale, Py_ssize_t count
 ) noexcept nogil:
-    cdef const Dual* dual = &member.dual
-    cdef Py_ssize_t i, v
-    cdef double excess, rise, fall, so_far
-    cdef int8_t pile
-    for i in range(count * dual.copies):
-        v = variable_at(dual, rows, i)
-        excess = scale * (gradient(dual, v) - member.extremes.offset[dual.group[v]])
-        rise, fall = excess - unless(may_rise(dual, v)), -excess - unless(may_fall(dual, v))
-        pile = 2 * dual.group[v] + (fall > rise)
-        if first:
-            urges[v], piles[v] = max(rise, fall), pile
-        else:
-            so_far = urges[v]
-            urges[v] = max(so_far, max(rise, fall))
-            piles[v] += (pile - piles[v]) * (urges[v] > so_far)
+    cdef Py_ssize_t i
+    for i in range(count):
+        best[i] = max(best[i], scale * (line[i] - offset))
 
 
 @cython.final
 cdef class Bundle:
     def __init__(self, Py_ssize_t max_variables):
-        self.arena, self.shape = Arena(), &self.members[0].dual
+        self.arena, self.room, self.shape = Arena(), Buffer(), &self.members[0].dual
         self.urges = <double*> self.arena.take(max_variables, sizeof(double))
         self.piles = <int8_t*> self.arena.take(max_variables, sizeof(int8_t))
 
-    cdef void measure(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil:
+    cdef int measure(self, const Py_ssize_t* rows, Py_ssize_t count) except -1 nogil:
         cdef Member* member
         cdef int k
-        self.n_free = 0
+        self.n_free, self.n_measured = 0, count * self.shape.copies
+        cdef Py_ssize_t each = self.shape.n_groups * self.n_measured
+        self.rises = <double*> self.room.reserve(2 * self.size * each, sizeof(double))
+        self.falls = self.rises + self.size * each
         for k in range(self.size):
             member = &self.members[k]
-            member.extremes = find_extremes(member.dual, rows, count)
+            member.extremes = find_extremes(
+                member.dual, rows, self.n_measured, self.rises + k * each, self.falls + k * each
+            )
             member.target = target_of(member)
             self.n_free = max(self.n_free, member.extremes.n_free)
             if k == 0 or isnan(member.extremes.gap) or (
                 member.extremes.gap / member.target > self.gap / self.target
             ):
                 self.worst, self.gap, self.target = member, member.extremes.gap, member.target
+        return 0
 
-    cdef void find_urges(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil:
-        cdef int k
-        cdef double scale
-        for k in range(self.size):
-            scale = 1 if self.worst == &self.members[k] else self.target / self.members[k].target
-            note_urges(self.members[k], scale, k == 0, rows, count, self.urges, self.piles)
+    cdef void find_urges(self, const Py_ssize_t* rows) noexcept nogil:
+        cdef double[STRETCH] rise, fall
+        cdef Dual shape = self.shape[0]
+        cdef double* urges = self.urges
+        cdef int8_t* piles = self.piles
+        cdef Py_ssize_t i, k, v, group, line, count, first = 0
+        cdef double offset, scale
+        while first < self.n_measured:
+            count = min(STRETCH, self.n_measured - first)
+            for group in range(shape.n_groups):
+                for i in range(count):
+                    rise[i] = fall[i] = -INFINITY
+                for k in range(self.size):
+                    offset = self.members[k].extremes.offset[group]
+                    scale = self.target / self.members[k].target
+                    line = (k * shape.n_groups + group) * self.n_measured + first
+                    raise_to(rise, self.rises + line, offset, scale, count)
+                    raise_to(fall, self.falls + line, offset, -scale, count)
+                for i in range(count):
+                    v = variable_at(&shape, rows, first + i)
+                    if group == 0 or max(rise[i], fall[i]) > urges[v]:
+                        urges[v], piles[v] = max(rise[i], fall[i]), 2 * group + (fall[i] > rise[i])
+            first += count
+
+    cdef double excess(self, double least_urge) noexcept nogil:
+        cdef Py_ssize_t i, k, group, at, before, in_any = 1, in_each = self.size
+        cdef double offset, urge
+        for i in range(EXCESS_SAMPLE):
+            before = in_each
+            for k in range(self.size):
+                for group in range(self.shape.n_groups):
+                    at = (k * self.shape.n_groups + group) * self.n_measured
+                    at += <Py_ssize_t> (scatter(i) * self.n_measured)
+                    offset = self.members[k].extremes.offset[group]
+                    urge = max(self.rises[at] - offset, offset - self.falls[at])
+                    in_each += urge * self.target >= least_urge * self.members[k].target
+            in_any += in_each > before
+        return self.size * in_any / <double> in_each
+
+    cdef void swap(self, int a, int b) noexcept nogil:
+        self.members[a], self.members[b] = self.members[b], self.members[a]
 
     cdef double largest_norm(self) noexcept nogil:
         cdef double norm = 0

@@ -81,6 +81,11 @@ cdef inline double unless(bint allowed) noexcept nogil:
     return penalty
 
 
+cdef inline double scatter(Py_ssize_t variable) noexcept nogil:
+    """A fixed, evenly spread number in [0, 1), to shuffle by."""
+    return <long long> ((<uint64_t> variable * 0x9E3779B97F4A7C15ULL) >> 11) * 2.0 ** -53
+
+
 cdef inline double moved_within(
     double value, double change, double lower, double upper
 ) noexcept nogil:

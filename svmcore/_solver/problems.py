@@ -55,6 +55,7 @@ class Limits(NamedTuple):
     cache_size: float  # megabytes
     shrinking: bool
     checked: bool = True  # whether the gap is confirmed in float64
+    scores_held_out: bool = False  # whether the scores of rows held at 0 must be within `tol` too
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,6 @@ class Solutions:
     # One line for each problem:
     offsets: Floats  # one column for each group
     gaps: Floats
-    doubts: Floats  # about how far off a score may be that had no bearing on the gap
     n_steps: Integers
     statuses: Integers
     kernel_counts: Integers  # values computed, and values read from the cache

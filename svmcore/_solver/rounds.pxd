@@ -27,6 +27,7 @@ cdef struct Goal:
     Py_ssize_t max_steps  # for each member
     bint shrinking
     bint checked
+    bint scores_held_out
 
 
 cdef struct Progress:
@@ -55,6 +56,7 @@ cdef class Solver:
     cdef Goal goal
     cdef Progress progress
     cdef Py_ssize_t n_rounds
+    cdef bint better_apart
     cdef double travel  # the sum of all |changes| to the scores' terms, which bounds their rounding
     cdef double largest_b
 
@@ -62,13 +64,12 @@ cdef class Solver:
     # ends, `b` is feasible and all scores are current. A bundle of several stops at the first
     # obstacle that any member meets, and its status then says nothing about the others.
     cdef Status solve(self, Goal goal) except RAISED nogil
-    # After `solve`: about how far off a score may be that had no bearing on the gap.
-    cdef double doubt(self) noexcept nogil
     cdef int use(self, Kernel kernel) except -1 nogil
     cdef void show_gap(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil
     cdef Status obstacle(self) noexcept nogil
     cdef Status check(self) except RAISED nogil
+    cdef Status go_apart(self) except RAISED nogil
     cdef int run_round(self) except -1 nogil
     cdef int update_outsiders(self) except -1 nogil
     cdef int start_over_exactly(self) except -1 nogil

@@ -12,6 +12,9 @@ from svmcore import _tuning as tuning
 
 cdef double ROUND_REDUCTION = tuning.ROUND_REDUCTION
 cdef double NEIGHBOURHOOD_REDUCTION = tuning.NEIGHBOURHOOD_REDUCTION
+cdef double APART = tuning.APART
+cdef double REFRESH_GAP = tuning.REFRESH_GAP
+cdef double NEIGHBOURHOOD_FINAL = tuning.NEIGHBOURHOOD_FINAL
 cdef double WHOLE_REDUCTION = tuning.WHOLE_REDUCTION
 cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
@@ -22,9 +25,6 @@ cdef double UNBOUNDED_SCORE = tuning.UNBOUNDED_SCORE
 cdef double SPARE_SHARE = tuning.SPARE_SHARE
 cdef double SPARE_CYCLES = tuning.SPARE_CYCLES
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
-
-cdef enum:
-    DOUBT_SAMPLE = 16
 
 
 @cython.final
@@ -60,6 +60,7 @@ cdef class Solver:
                 shape.n_rows * shape.copies <= min(WHOLE_PROBLEM, self.cache.capacity)
             )
         self.active.reset(shape.n_rows)
+        self.better_apart = False
         self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
         self.working_set.neighbourhoods.reset()
         self.verifier.reset()
@@ -79,9 +80,11 @@ cdef class Solver:
                 status = self.check()
             if status == RUNNING:
                 status = self.obstacle()
-            if status == RUNNING:
+            if status == RUNNING and self.better_apart and self.bundle.gap > 3 * self.bundle.target:
+                status = self.go_apart()
+            elif status == RUNNING:
                 self.run_round()
-            elif status in (STALLED, OVERFLOWED) and self.kernel.exact is not None:
+            if status in (STALLED, OVERFLOWED) and self.kernel.exact is not None:
                 self.start_over_exactly()
                 status = RUNNING
 
@@ -107,6 +110,7 @@ cdef class Solver:
             self.bundle.gap <= self.bundle.target or self.active.is_overdue(cycles_per_row)
         ):
             self.active.restore(self.bundle, self.kernel, self.update)
+            self.better_apart = False
             return True
         return False
 
@@ -118,7 +122,9 @@ cdef class Solver:
         )
         if self.goal.checked and (self.kernel.itemsize == 4 or drift > 1e-4 * self.bundle.target):
             self.verifier.verify()
-            if self.bundle.size == 1:  # Folds are fitted for their decision values.
+            if self.goal.scores_held_out:
+                self.verifier.sharpen_held_out()
+            elif self.bundle.size == 1:
                 self.verifier.sharpen_objective(SPARE_SHARE * self.active.cycles + SPARE_CYCLES)
 
         cdef double gap = self.bundle.gap
@@ -158,27 +164,62 @@ cdef class Solver:
         cdef Py_ssize_t patience = IDLE_ROUNDS * (1 + self.active.count // visited)
         return STALLED if progress.idle_rounds > patience else RUNNING
 
+    cdef Status go_apart(self) except RAISED nogil:
+        cdef int k, size = self.bundle.size
+        cdef Py_ssize_t shared_batches = self.active.n_batches
+        cdef Progress together = self.progress
+        cdef Status status = RUNNING
+        cdef double near_enough = 1
+        if self.goal.checked and self.kernel.itemsize == 4 and not self.verifier.refreshed:
+            near_enough = REFRESH_GAP
+        self.bundle.size = 1
+        for k in range(size):
+            self.bundle.swap(0, k)
+            self.subproblems.reset()
+            self.progress = Progress(INFINITY, INFINITY, 0, 0, 0, 0)
+            while status == RUNNING:
+                self.bundle.measure(self.active.rows, self.active.count)
+                if not self.bundle.gap <= near_enough * self.bundle.target:
+                    status = self.obstacle()
+                    if status == RUNNING:
+                        self.run_round()
+                elif self.active.n_batches > shared_batches:
+                    self.active.restore(self.bundle, self.kernel, self.update)
+                else:
+                    break
+            while self.active.n_batches > shared_batches:
+                self.active.restore(self.bundle, self.kernel, self.update)
+            self.bundle.swap(0, k)
+        self.bundle.size, self.progress = size, together
+        return status
+
     cdef int run_round(self) except -1 nogil:
         cdef const Dual* shape = self.bundle.shape
         cdef double gap = self.bundle.gap, target = self.bundle.target
         cdef double least_urge = -SHRINK_DISTANCE * gap - target
         self.show_gap()
         if not shape.is_one_block:
-            self.bundle.find_urges(self.active.rows, self.active.count)
+            self.bundle.find_urges(self.active.rows)
             if self.goal.shrinking:
                 self.active.shrink(self.bundle, least_urge, self.cache.slots)
         self.working_set.renew(self.bundle, self.active, least_urge, self.n_rounds)
-        cdef double reduction = ROUND_REDUCTION
+        cdef double reduction = ROUND_REDUCTION, final = FINAL_REDUCTION
         if self.working_set.is_neighbourhood:
-            reduction = NEIGHBOURHOOD_REDUCTION
+            reduction, final = NEIGHBOURHOOD_REDUCTION, NEIGHBOURHOOD_FINAL
         elif self.cache.size == shape.n_rows * shape.copies:
             reduction = WHOLE_REDUCTION
-        self.subproblems.solve(max(reduction * gap / target, FINAL_REDUCTION), self.goal.max_steps)
+        self.subproblems.solve(max(reduction * gap / target, final), self.goal.max_steps)
         self.update_outsiders()
         cdef Py_ssize_t n_moved = self.update.n_sources
-        self.active.cycles += self.cache.size * (2.0 * self.subproblems.n_steps + n_moved) + (
-            self.active.count - self.cache.size / shape.copies
-        ) * (SCAN_CYCLES + self.kernel.cycles_per_sum(n_moved))
+        cdef double block_cycles = self.cache.size * (2.0 * self.subproblems.n_steps + n_moved)
+        cdef double update_cycles = (self.active.count - self.cache.size / shape.copies) * (
+            SCAN_CYCLES + self.kernel.cycles_per_sum(n_moved)
+        )
+        self.active.cycles += block_cycles + update_cycles
+        cdef double in_play, awake
+        if self.bundle.size > 1 and not shape.is_one_block:
+            in_play, awake = self.bundle.excess(0), self.bundle.excess(least_urge)
+            self.better_apart = APART * (block_cycles / in_play + update_cycles * self.bundle.size / (in_play * awake)) < block_cycles + 1.3 * update_cycles
         self.n_rounds += 1
         self.progress.gain_since += self.subproblems.gain
         self.progress.total_gain += fabs(self.subproblems.gain)
@@ -206,13 +247,6 @@ cdef class Solver:
             count += (slots[v] < 0) & (slots[v + copies - 1] < 0)
         self.cache.n_reused += self.update.n_sources * (self.active.count - count)
         return self.update.apply(self.kernel, self.outsiders, count)
-
-    cdef double doubt(self) noexcept nogil:
-        cdef Py_ssize_t i
-        cdef double worst = 0
-        for i in range(DOUBT_SAMPLE):
-            worst = max(worst, self.verifier.doubt(i * self.bundle.shape.n_rows // DOUBT_SAMPLE))
-        return worst
 
     cdef int start_over_exactly(self) except -1 nogil:
         """Go on from the same point in float64."""

@@ -38,7 +38,6 @@ def solve(
         scores=start.known_scores.copy(),
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
-        doubts=np.empty(n_problems),
         n_steps=np.zeros(n_problems, np.intp),
         statuses=np.empty(n_problems, np.intp),
         kernel_counts=np.zeros((n_problems, 2), np.intp),

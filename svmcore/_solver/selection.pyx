@@ -1,9 +1,9 @@
 """Finds the variables that violate the optimality conditions most."""
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int8_t, uint64_t
+from libc.stdint cimport int8_t
 
-from svmcore._solver.dual cimport MAX_GROUPS, Dual, variable_at
+from svmcore._solver.dual cimport MAX_GROUPS, Dual, scatter, variable_at
 
 from svmcore import _tuning as tuning
 
@@ -36,11 +36,6 @@ cdef Py_ssize_t keep_largest(
         else:
             break
     return wanted
-
-
-cdef inline double scatter(Py_ssize_t variable) noexcept nogil:
-    """A fixed, evenly spread number in [0, 1), to shuffle by."""
-    return <long long> ((<uint64_t> variable * 0x9E3779B97F4A7C15ULL) >> 11) * 2.0 ** -53
 
 
 cdef Py_ssize_t select_violators(

@@ -31,15 +31,17 @@ cdef class Verifier:
     cdef bint is_due(self) noexcept nogil
     # Once, shortly before convergence: makes exact the scores in play whose error would show.
     cdef int refresh(self) except -1 nogil
-    # Makes exact every active score that could decide a gap, and measures the bundle again.
+    # Makes exact every active score that could decide a gap.
     cdef int verify(self) except -1 nogil
     # Right after `verify`, for a bundle of one: makes every support vector's score exact too, if
     # the objective would show their errors and that takes under `spare_cycles`.
     cdef int sharpen_objective(self, double spare_cycles) except -1 nogil
-    # How far off the row's score may be.
-    cdef double doubt(self, Py_ssize_t row) noexcept nogil
+    # Right after `verify`: makes exact the score of each row that a member holds still, if it may
+    # be off by more than the target.
+    cdef int sharpen_held_out(self) except -1 nogil
 
+    cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
     cdef int sample(self) except -1 nogil
     cdef void list_doubtful(self, const Member* member) noexcept nogil
     cdef void list_row(self, Py_ssize_t row) noexcept nogil
-    cdef int recompute(self) except -1 nogil
+    cdef int recompute(self) except -1 nogil  # the rows listed, and then measures the bundle again

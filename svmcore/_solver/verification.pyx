@@ -69,7 +69,6 @@ cdef class Verifier:
         cdef int k
         self.sample()
         while True:
-            self.bundle.measure(self.active.rows, self.active.count)
             for k in range(self.bundle.size):
                 self.list_doubtful(&self.bundle.members[k])
             if self.count == 0:
@@ -89,9 +88,19 @@ cdef class Verifier:
         for row in range(dual.n_rows):
             if coefficient(dual, row) != 0:
                 self.list_row(row)
-        self.recompute()
-        self.bundle.measure(self.active.rows, self.active.count)
-        return 0
+        return self.recompute()
+
+    cdef int sharpen_held_out(self) except -1 nogil:
+        cdef const Dual* dual
+        cdef Py_ssize_t k, row
+        for k in range(self.bundle.size):
+            dual = &self.bundle.members[k].dual
+            for row in range(dual.n_rows):
+                if dual.lower[row * dual.copies] == dual.upper[row * dual.copies] and (
+                    self.doubt(row) > ERROR_MARGIN * self.bundle.target
+                ):
+                    self.list_row(row)
+        return self.recompute()
 
     cdef double doubt(self, Py_ssize_t row) noexcept nogil:
         cdef double error = self.errors[1] + (0 if self.was_exact[row] else self.errors[0])
@@ -103,7 +112,7 @@ cdef class Verifier:
         cdef Py_ssize_t i
         memset(self.listed, -1, shape.n_rows * shape.copies * sizeof(int))
         self.count = 0
-        self.bundle.find_urges(self.active.rows, self.active.count)
+        self.bundle.find_urges(self.active.rows)
         for i in range(
             select_violators(
                 self.bundle, self.active.rows, self.active.count, self.listed, -INFINITY,
@@ -142,6 +151,8 @@ cdef class Verifier:
         cdef Py_ssize_t i, k, row, kind, size = self.bundle.size
         cdef double* scores
         cdef double error
+        if self.count == 0:
+            return 0
         for k in range(size):
             scores = self.bundle.members[k].dual.scores
             for i in range(self.count):
@@ -160,4 +171,4 @@ cdef class Verifier:
             self.errors[kind] = max(self.errors[kind], error)
             self.was_exact[row] = True
         self.count = 0
-        return 0
+        return self.bundle.measure(self.active.rows, self.active.count)

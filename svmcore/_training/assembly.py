@@ -39,7 +39,9 @@ class Assembly:
     def __init__(self, labels: Integers, live: Mask) -> None:
         self.labels, self.n_classes = labels, len(live)
         self.is_usable = True
-        self.decision_values: Floats | None = None  # for each row, if asked of a single problem
+        # Set by `add_values`, for each row. With more than two classes it is the least margin
+        # against any other class, and otherwise the decision value. NaN if the row took no part.
+        self.row_values: Floats | None = None
         self.entries: list[tuple[Integers, Integers, Floats]] = []
         # A pair with a weightless class has no problem to solve: the other class always wins.
         lower, higher = class_pairs(self.n_classes)
@@ -56,15 +58,12 @@ class Assembly:
             sigmoids=self.intercepts[:, np.newaxis] * np.array([0.0, -CERTAIN]),
         )
 
-    def add(self, solved: Solved, *, keep_values: bool) -> None:
+    def add(self, solved: Solved) -> None:
         parts, solutions, report = solved.parts, solved.solutions, self.report
         report.statuses[parts.pairs] = solutions.statuses
         self.is_usable &= not any(status in solutions.statuses for status in UNUSABLE)
         if not self.is_usable:
             return
-        if keep_values:
-            self.decision_values = np.full(len(self.labels), np.nan)
-            self.decision_values[parts.rows] = solved.decision_values
         coefficients, units = solved.coefficients, solved.units
         used = coefficients.nonzero()[0]
         self.entries.append((parts.opponents[used], parts.rows[used], coefficients[used]))
@@ -77,6 +76,15 @@ class Assembly:
         report.gaps[parts.pairs] = solutions.gaps / units
         report.n_steps[parts.pairs] = solutions.n_steps
         report.kernel_counts[parts.pairs] = solutions.kernel_counts
+
+    def add_values(self, solved: Solved) -> None:
+        if self.row_values is None:
+            self.row_values = np.full(len(self.labels), np.nan)
+        parts = solved.parts
+        if self.n_classes <= 2:
+            self.row_values[parts.rows] = solved.decision_values
+        else:
+            np.fmin.at(self.row_values, parts.rows, parts.targets * solved.decision_values)
 
     def add_sigmoids(self, parts: Parts, sigmoids: Floats, statuses: Integers) -> None:
         self.report.sigmoids[parts.pairs], self.report.statuses[parts.pairs] = sigmoids, statuses

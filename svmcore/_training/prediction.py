@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +16,19 @@ from svmcore._training.model import KernelModel
 from svmcore._training.voting import vote
 
 
+class Known(NamedTuple):
+    """What need not be computed for one input."""
+
+    X: Any = None
+    values: Floats | None = None  # as `Predictor.values` gives them
+    winners: Integers | None = None  # -1 where unknown
+
+
 class Predictor:
-    """Holds whatever can be prepared once for a model. Threads may share it.
+    """Holds whatever can be prepared once for a model. Threads may share it."""
 
-    `known` is some input and its decision values, which are then not computed again.
-    """
-
-    def __init__(self, model: KernelModel, known: tuple[Any, Floats | None] = (None, None)) -> None:
-        self.model = model
-        self.known_input, self.known_values = known
+    def __init__(self, model: KernelModel, known: Known | None = None) -> None:
+        self.model, self.known = model, known or Known()
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -41,8 +45,8 @@ class Predictor:
 
         Rows of float32 input are computed in float32 where the error is under `tolerance`.
         """
-        if X is self.known_input and self.known_values is not None:
-            return finish(self.known_values.copy())
+        if X is self.known.X and self.known.values is not None:
+            return finish(self.known.values.copy())
 
         def block_values(block: Any) -> Floats:
             evaluator = self.evaluator
@@ -68,8 +72,13 @@ class Predictor:
         def exact_winners(values: Floats) -> Integers:
             return vote(values, np.zeros(len(values)), n_classes)
 
-        if X is self.known_input and self.known_values is not None:
-            return exact_winners(self.known_values)
+        if X is self.known.X and self.known.values is not None:
+            return exact_winners(self.known.values)
+        if X is self.known.X and self.known.winners is not None:
+            winners = self.known.winners.copy()
+            if len(unknown := (winners < 0).nonzero()[0]):
+                winners[unknown] = self.winners(self._rows(X, unknown), team)
+            return winners
 
         def block_winners(block: Any) -> Integers:
             if not isinstance(self.evaluator, FormulaEvaluator) or (
@@ -85,6 +94,10 @@ class Predictor:
 
         return self._in_blocks(X, block_winners, team)
 
+    def _rows(self, X: Any, rows: Integers) -> Any:
+        kernel = self.model.kernel
+        return kernel.take(X, rows) if isinstance(kernel, Callback) else X[rows]
+
     def _exact(self, block: Any, team: Team) -> Floats:
         values = self.evaluator.exact(block, team)
         values += self.model.intercepts
@@ -95,21 +108,17 @@ class Predictor:
     def _in_blocks(
         self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team
     ) -> NDArray[Any]:
-        kernel = self.model.kernel
+        is_callback = isinstance(self.model.kernel, Callback)
         n_rows = count_samples(X)
         width = max(len(self.model.intercepts), self.evaluator.row_width)
         step = min(tuning.PREDICTION_BLOCK_VALUES // width + 1, tuning.PREDICTION_BLOCK_ROWS)
-        if isinstance(kernel, Callback):
+        if is_callback:
             step = min(step, tuning.CALLBACK_BLOCK_ROWS)
         if n_rows <= step:
             return compute(X)
         for first in range(0, n_rows, step):
             span = slice(first, min(first + step, n_rows))
-            part = compute(
-                kernel.take(X, np.arange(span.start, span.stop))
-                if isinstance(kernel, Callback)
-                else X[span]
-            )
+            part = compute(self._rows(X, np.arange(span.start, span.stop)) if is_callback else X[span])
             if first == 0:
                 output = np.empty((n_rows, *part.shape[1:]), part.dtype)
             output[span] = part

@@ -23,7 +23,7 @@ from svmcore._training.folds import fold_groups
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
-from svmcore._training.prediction import Predictor
+from svmcore._training.prediction import Known, Predictor
 from svmcore._training.training import Examples, train_path
 
 
@@ -32,7 +32,12 @@ class FoldFit(NamedTuple):
 
     model: KernelModel
     report: Report
-    held_out_values: Floats | None  # as `Predictor.values` gives them, if the solver had them
+    # What the solver knew of the held-out rows:
+    values: Floats | None
+    winners: Integers | None
+
+    def predictor(self, X_held_out: Any) -> Predictor:
+        return Predictor(self.model, Known(X_held_out, self.values, self.winners))
 
 
 class Chain(NamedTuple):
@@ -112,10 +117,8 @@ class Grid:
 
         A fold's weights are 0 outside its training rows.
         """
-        carried = None
-        if folds[0].n_classes <= 2:  # With more, a row needs other classes' pairs too.
-            carried = np.zeros(len(folds[0].weights), bool)
-            carried[np.concatenate(held_out)] = True
+        carried = np.zeros(len(folds[0].weights), bool)
+        carried[np.concatenate(held_out)] = True
         assemblies = train_path(
             self.machines, kernels, folds, self.limits, team, None, calibration, carried
         )
@@ -124,10 +127,14 @@ class Grid:
             assembly = assemblies[step][fold]
             raise_if_unusable(assembly.report.statuses, self.machines[step])
             model = assembly.model(kernels.choice, folds[fold].X, kernels.layout, team)
-            values = assembly.decision_values
-            return FoldFit(
-                model, assembly.report, None if values is None else values[held_out[fold], None]
-            )
+            assert assembly.row_values is not None
+            values = assembly.row_values[held_out[fold]]
+            if model.n_classes <= 2:
+                return FoldFit(model, assembly.report, values[:, np.newaxis], None)
+            # A class that wins all its own pairs wins the vote, however the other pairs fall.
+            unbeaten = values > tuning.ERROR_MARGIN * self.limits.tol
+            winners = np.where(unbeaten, folds[fold].labels[held_out[fold]], -1)
+            return FoldFit(model, assembly.report, None, winners)
 
         steps = range(len(self.machines))
         return [[partial(finish, fold, step) for step in steps] for fold in range(len(folds))]
@@ -157,7 +164,7 @@ def held_out_predictions(
     def predict(fit: FoldFit, X: Any, lane: Team) -> Floats | Integers:
         if warning := shortfall(fit.report, limits.tol):
             shortfalls.append(warning)
-        predictor = Predictor(fit.model, (X, fit.held_out_values))
+        predictor = fit.predictor(X)
         if machines[0].classifies:
             return predictor.winners(X, lane)
         return predictor.values(X, lane)[:, 0]

@@ -70,11 +70,13 @@ def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Probl
     """For each row, what to multiply a solution by when C changes by `ratio`.
 
     Coefficients at C should follow it, and free ones hardly change. Scaling just some would upset
-    the gradient more than either, so a problem follows only if most of its mass is at C.
+    the gradient more than either, so a problem follows as far as its mass is at C.
     """
     if not 0 < ratio < np.inf or ratio == 1:
         return np.ones(len(coefficients))
     masses, widths = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
     at_bound = masses * ratio >= widths * (1 - 1e-9)
-    follows = (ratio < 1) | (parts.sum(masses * at_bound) > tuning.BOUND_MASS * parts.sum(masses))
-    return parts.spread(np.where(follows, ratio, 1.0))
+    shares = parts.sum(masses * at_bound) / np.maximum(parts.sum(masses), 1e-300)
+    powers = np.interp(shares, (tuning.STAYING_MASS, 1), (0, 1))
+    powers[(shares > tuning.FOLLOWING_MASS) | (ratio < 1)] = 1
+    return parts.spread(ratio**powers)

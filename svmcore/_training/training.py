@@ -135,14 +135,15 @@ def train_path(
     """For each machine, its fit on each fold, starting from the solution of the machine before.
 
     The folds differ only in their weights, and have the same live classes. `calibration` has each
-    one's own folds for that. Rows marked `held_out` get decision values from the folds in which
-    they are weightless, wherever those are as accurate as the solution.
+    one's own folds for that. Rows marked `held_out` get decision values, from the pairs of their
+    own class, also in the folds where they are weightless.
     """
     examples, weights = folds[0], np.array([fold.weights for fold in folds])
     assemblies = [[Assembly(examples.labels, examples.live) for _ in folds] for _ in machines]
     included = weights.any(axis=0)
     if held_out is not None:
         included |= held_out & examples.live[examples.labels]
+        limits = limits._replace(scores_held_out=True)
     for parts in examples.parts(machines[0], included, len(folds)):
         neighbour: Neighbour | None = earlier
         kept: Solvers | None = {} if len(machines) > 1 else None
@@ -155,8 +156,9 @@ def train_path(
             )
             for fold, solved in enumerate(together.each_fold(parts)):
                 assembly = fold_assemblies[fold]
-                is_accurate = solved.solutions.doubts[0] <= limits.tol
-                assembly.add(solved, keep_values=held_out is not None and is_accurate)
+                assembly.add(solved)
+                if held_out is not None and assembly.is_usable:
+                    assembly.add_values(solved)
                 if calibration and assembly.is_usable:
                     assembly.add_sigmoids(
                         parts, *calibrate(solved, weights[fold], calibration[fold], limits, team)
