@@ -22,7 +22,7 @@ from svmcore._kernels.formula import Formula
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
 from svmcore._solver.problems import Limits
-from svmcore._solver.rounds import Status
+from svmcore._solver.progress import Status
 from svmcore._training.assembly import Report
 from svmcore._training.diagnosis import shortfall
 from svmcore._training.evaluators import linear_weights

@@ -58,7 +58,9 @@ class Job:
 
         return team.map(run, self.grid.chains, self.grid.at_once)
 
-    def run_chain(self, chain: Chain, team: Team, kernels: TrainingKernels | None = None) -> Outcomes:
+    def run_chain(
+        self, chain: Chain, team: Team, kernels: TrainingKernels | None = None
+    ) -> Outcomes:
         started, path = time.perf_counter(), self.space.path
         try:
             folds = [_Fold(self, chain.kernel, number, team) for number in chain.folds]

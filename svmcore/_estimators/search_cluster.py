@@ -16,9 +16,7 @@ def active_client() -> Any:
     return getattr(get_active_backend()[0], "client", None)
 
 
-def run_on_cluster(
-    job: Job, client: Any, monitor: Monitor, problems_each: int
-) -> list[Outcomes]:
+def run_on_cluster(job: Job, client: Any, monitor: Monitor, problems_each: int) -> list[Outcomes]:
     from dask import delayed
     from distributed import as_completed
 
@@ -29,6 +27,8 @@ def run_on_cluster(
     chains = job.grid.chains
     if sum(client.nthreads().values()) > 2 * len(chains):  # Sharing values only halves the work.
         chains = [single for chain in chains for single in chain.apart()]
+    # With few tasks, Dask would give them all to the one worker that has the data.
+    client.replicate(sent, len(chains))
     futures = client.map(_run_chain, chains, job=sent, pure=False)
     try:
         for _, outcomes in as_completed(futures, with_results=True):

@@ -8,7 +8,7 @@ from svmcore._runtime.team cimport Team
 
 import numpy as np
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 
 cdef object array_over(const void* data, Py_ssize_t count, object dtype):

@@ -9,7 +9,7 @@ from svmcore._kernels.tiles cimport LINEAR, POLY, RBF, SIGMOID, Plan
 from svmcore._runtime.matrix cimport Matrix
 from svmcore._runtime.team cimport Team
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef double SLAB_BYTES = tuning.SLAB_BYTES
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.types import Features, Floats, Integers
+from svmcore._tuning import kernel as tuning
 
 
 class Layout(NamedTuple):

@@ -7,7 +7,7 @@ from svmcore._runtime.matrix cimport Matrix, Row, value_at
 from svmcore._runtime.memory cimport Buffer, ceil_div, set_real
 from svmcore._runtime.team cimport Team
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef enum:
     BLOCK_ROWS_PER_CHUNK = 16

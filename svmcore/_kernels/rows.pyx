@@ -11,7 +11,7 @@ from svmcore._runtime.memory cimport ceil_div, data_of, round_up
 
 import numpy as np
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 from svmcore._kernels.formula import KINDS
 
 cdef enum:

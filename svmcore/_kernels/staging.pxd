@@ -5,21 +5,7 @@ from libc.string cimport memset
 
 from svmcore._kernels.tiles cimport Plan, Staged
 from svmcore._runtime.matrix cimport Row, column_at, value_at
-from svmcore._runtime.simd cimport LANES, lane_sum, load, real, splat, vreal
-
-
-cdef inline real dot(const real* a, const real* b, Py_ssize_t count) noexcept nogil:
-    cdef vreal even = splat(0), odd = splat(0)
-    cdef real tail = 0
-    cdef Py_ssize_t k = 0
-    while k + 2 * LANES <= count:
-        even += load(a + k) * load(b + k)
-        odd += load(a + k + LANES) * load(b + k + LANES)
-        k += 2 * LANES
-    while k < count:
-        tail += a[k] * b[k]
-        k += 1
-    return lane_sum(even + odd) + tail
+from svmcore._runtime.simd cimport dot, real
 
 
 cdef inline Py_ssize_t common_position(const Plan* plan, Py_ssize_t column) noexcept nogil:

@@ -13,7 +13,7 @@ from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Plan, Staged, TileRoutines
 from svmcore._runtime.matrix cimport Row, column_at, value_at
 from svmcore._runtime.memory cimport ceil_div, real_at, round_up, set_real
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t GROUP_BYTES = tuning.GROUP_BYTES
 cdef Py_ssize_t DENSE_GROUP = tuning.DENSE_GROUP

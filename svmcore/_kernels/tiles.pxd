@@ -77,7 +77,7 @@ cdef struct TileRoutines:
     # Turns `size` arguments into kernel values, in place.
     void (*apply)(const Plan* plan, void* tile, Py_ssize_t size) noexcept nogil
 
-    # sums[t * stride + columns[r]] += tile row t . the group's weights r. NULL columns count from 0.
+    # sums[t * stride + columns[r]] += tile row t . the group's weights r. For NULL, column r.
     void (*weigh)(
         const void* tile, Py_ssize_t count, const Group* group, Py_ssize_t n_outputs,
         const Py_ssize_t* columns, double* sums, Py_ssize_t stride,

@@ -3,9 +3,9 @@
 from svmcore._kernels.functions cimport apply
 from svmcore._kernels.packing cimport COMPACT_PANEL, DENSE_PANEL, Posting, pack
 from svmcore._kernels.products cimport multiply
-from svmcore._kernels.staging cimport dot, stage
+from svmcore._kernels.staging cimport stage
 from svmcore._kernels.tiles cimport TILE_ROWS, Group, Plan, Staged, TileRoutines
-from svmcore._runtime.simd cimport LANES, exported, lane_sum, load, real, splat, vreal
+from svmcore._runtime.simd cimport LANES, dot, exported, lane_sum, load, real, splat, vreal
 
 
 cdef inline void weigh_lines(

@@ -3,6 +3,8 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 
+from svmcore._runtime.memory cimport real_at
+
 cdef extern from "simd.h" nogil:
     enum:
         REAL_BITS
@@ -39,6 +41,41 @@ cdef inline real lane_max(vreal v) noexcept nogil:
     for i in range(1, LANES):
         largest = max(largest, lane(v, i))
     return largest
+
+
+cdef inline vreal load_from(const void* array, Py_ssize_t itemsize, Py_ssize_t k) noexcept nogil:
+    """From float32 or float64 values, starting at the k-th."""
+    cdef real[LANES] values
+    cdef int i
+    if itemsize == sizeof(real):
+        return load(<const real*> array + k)
+    for i in range(LANES):
+        values[i] = real_at(array, itemsize, k + i)
+    return load(values)
+
+
+cdef inline real mixed_dot(
+    const void* a, Py_ssize_t itemsize, const real* b, Py_ssize_t count
+) noexcept nogil:
+    """`itemsize` is that of `a`."""
+    cdef vreal even = splat(0), odd = splat(0)
+    cdef real rest = 0
+    cdef Py_ssize_t i, k = 0
+    while k + 2 * LANES <= count:
+        even += load_from(a, itemsize, k) * load(b + k)
+        odd += load_from(a, itemsize, k + LANES) * load(b + k + LANES)
+        k += 2 * LANES
+    if k + LANES <= count:
+        even += load_from(a, itemsize, k) * load(b + k)
+        k += LANES
+    for i in range(LANES - 1):
+        if k + i < count:
+            rest += <real> real_at(a, itemsize, k + i) * b[k + i]
+    return lane_sum(even + odd) + rest
+
+
+cdef inline real dot(const real* a, const real* b, Py_ssize_t count) noexcept nogil:
+    return mixed_dot(a, sizeof(real), b, count)
 
 
 cdef inline object exported(void* table):

@@ -15,6 +15,7 @@ from svmcore._runtime.monitor cimport seconds_now
 
 from svmcore._runtime.config import thread_count
 from svmcore._runtime.monitor import Cancelled
+from svmcore._tuning import threads as tuning
 
 
 cdef extern from "<stdatomic.h>" nogil:
@@ -29,9 +30,9 @@ cdef extern from "pythread.h" nogil:
     void PyThread_release_lock(PyThread_type_lock lock)
 
 
-cdef double CYCLES_TO_START_THREAD = 2e6  # work seen so far, for each thread started
-cdef double CYCLES_TO_WAKE_THREAD = 1e5  # work in this job, for each thread woken
-cdef double SPIN_SECONDS = 1e-4  # about what sleeping and waking would cost
+cdef double CYCLES_TO_START_THREAD = tuning.CYCLES_TO_START_THREAD
+cdef double CYCLES_TO_WAKE_THREAD = tuning.CYCLES_TO_WAKE_THREAD
+cdef double SPIN_SECONDS = tuning.SPIN_SECONDS
 cdef long long NAP_MICROSECONDS = 20_000  # between polls by a caller that waits
 
 
@@ -117,7 +118,9 @@ cdef class Team:
 
     cdef Py_ssize_t share(self) except -1 nogil:
         if self.parent is not None:
-            return max(self.first_share, self.parent.share() // atomic_load(&self.parent.busy_lanes))
+            return max(
+                self.first_share, self.parent.share() // atomic_load(&self.parent.busy_lanes)
+            )
         if not self.most_threads:
             with gil:
                 self.most_threads = thread_count(self.n_jobs)

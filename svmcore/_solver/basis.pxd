@@ -1,4 +1,4 @@
-from svmcore._solver.block cimport Block
+from svmcore._solver.block cimport Block, Dot
 from svmcore._solver.dual cimport MAX_GROUPS
 
 
@@ -11,6 +11,7 @@ cdef struct Basis:
     Py_ssize_t* members
     double* factor  # capacity x capacity
     double* column  # what `solve_against` leaves for `append`
+    Dot dot  # from the float64 routines
 
 
 # Writes to `x` how much each member must fall for a unit rise of `slot`.

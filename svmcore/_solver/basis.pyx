@@ -14,22 +14,6 @@ cdef inline double against_reference(
     )
 
 
-cdef inline double dot(const double* a, const double* b, Py_ssize_t count) noexcept nogil:
-    cdef double[8] sums
-    cdef double total = 0
-    cdef Py_ssize_t i, k
-    for k in range(8):
-        sums[k] = 0
-    for i in range(count // 8):
-        for k in range(8):
-            sums[k] += a[8 * i + k] * b[8 * i + k]
-    for k in range(count - count % 8, count):
-        total += a[k] * b[k]
-    for k in range(8):
-        total += sums[k]
-    return total
-
-
 cdef void solve_against(
     Basis* basis, const Block* block, Py_ssize_t slot, double* x
 ) noexcept nogil:
@@ -50,7 +34,7 @@ cdef void solve_against(
             y[j] -= value * row[j]
     for i in range(size - 1, -1, -1):
         row = basis.factor + i * basis.capacity
-        x[i] = (y[i] - dot(row + i + 1, x + i + 1, size - i - 1)) / row[i]
+        x[i] = (y[i] - basis.dot(row + i + 1, x + i + 1, size - i - 1)) / row[i]
 
 
 cdef void append(Basis* basis, Py_ssize_t slot, double curvature) noexcept nogil:

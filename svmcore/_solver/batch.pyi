@@ -1,6 +1,6 @@
 from svmcore._runtime.types import Floats
 from svmcore._solver.problems import Limits, Problems, Solutions
-from svmcore._solver.rounds import Solver
+from svmcore._solver.solver import Solver
 
 class Batch:
     def __init__(

@@ -6,7 +6,9 @@ from libc.stdint cimport int8_t
 from svmcore._runtime.memory cimport data_of
 from svmcore._solver.bundle cimport MAX_MEMBERS, Member
 from svmcore._solver.dual cimport Dual, coefficient
-from svmcore._solver.rounds cimport Goal, Solver, Status
+from svmcore._solver.progress cimport Status
+from svmcore._solver.rounds cimport Goal
+from svmcore._solver.solver cimport Solver
 from svmcore._solver.start cimport make_feasible
 
 
@@ -101,7 +103,7 @@ cdef class Batch:
         cdef Member* member
         cdef Py_ssize_t k, index
         solver.bundle.size = count
-        solver.update.n_computed = solver.cache.n_computed = solver.cache.n_reused = 0
+        solver.rounds.reset_counts()
         for k in range(count):
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
             member.dual, member.n_steps = self.problem(index), self.n_steps[index]
@@ -118,19 +120,19 @@ cdef class Batch:
             index = first + k * self.n_bundles
             known[k] = self.known_coefficients + self.starts[index]
             make_feasible(&members[k].dual, self.totals + index * self.whole.n_groups)
-        solver.update.begin()
+        solver.rounds.update.begin()
         for row in range(n_rows):
             for k in range(self.n_members):
                 changes[k] = coefficient(&members[k].dual, row) - known[k][row]
-            solver.update.add(row, changes)
-        return solver.update.apply(solver.first_kernel, NULL, n_rows)
+            solver.rounds.update.add(row, changes)
+        return solver.rounds.update.apply(solver.kernel, NULL, n_rows)
 
     cdef Status run(self, Solver solver, Py_ssize_t first) except Status.RAISED nogil:
         """Solve the members enlisted, and write down how each ended."""
         cdef Status status = solver.solve(self.goal)
         cdef const Member* member
         cdef Py_ssize_t k, index, group, size = solver.bundle.size
-        cdef Py_ssize_t n_computed = solver.update.n_computed + solver.cache.n_computed
+        cdef Py_ssize_t n_computed = solver.rounds.n_computed()
         for k in range(size):
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
             self.statuses[index] = status
@@ -138,5 +140,5 @@ cdef class Batch:
             for group in range(self.whole.n_groups):
                 self.offsets[index * self.whole.n_groups + group] = member.extremes.offset[group]
             self.kernel_counts[2 * index] += n_computed // size
-            self.kernel_counts[2 * index + 1] += solver.cache.n_reused // size
+            self.kernel_counts[2 * index + 1] += solver.rounds.cache.n_reused // size
         return status

@@ -42,7 +42,11 @@ cdef struct Choice:
     double widest  # second pass: the largest drop in gradient from i
 
 
+ctypedef double (*Dot)(const void* a, const void* b, Py_ssize_t count) noexcept nogil
+
+
 cdef struct BlockRoutines:
+    Dot dot  # of reals
     Choice (*update_and_choose_first)(const Pass* data) noexcept nogil  # by gradient
     Choice (*choose_second)(const Pass* data) noexcept nogil  # by twice the gain
 

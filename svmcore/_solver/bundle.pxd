@@ -49,6 +49,5 @@ cdef class Bundle:
     cdef void find_urges(self, const Py_ssize_t* rows) noexcept nogil  # those just measured
     # How many more of the variables just measured have that urge in any member than in one.
     cdef double excess(self, double least_urge) noexcept nogil
-    cdef void swap(self, int a, int b) noexcept nogil
     cdef double largest_norm(self) noexcept nogil  # of a member's coefficients
     cdef bint has_collapsed(self) noexcept nogil  # whether a member's spread counts as none

@@ -138,9 +138,6 @@ cdef class Bundle:
             in_any += in_each > before
         return self.size * in_any / <double> in_each
 
-    cdef void swap(self, int a, int b) noexcept nogil:
-        self.members[a], self.members[b] = self.members[b], self.members[a]
-
     cdef double largest_norm(self) noexcept nogil:
         cdef double norm = 0
         cdef int k

@@ -5,6 +5,10 @@ from svmcore._runtime.memory cimport Arena, Buffer
 from svmcore._runtime.team cimport Team
 
 
+# The variables that a cache of `budget` bytes can hold.
+cdef Py_ssize_t capacity_for(Py_ssize_t budget, Py_ssize_t itemsize) noexcept nogil
+
+
 @cython.final
 cdef class KernelCache:
     # The kernel values among the variables of the working set, as one square block. A variable

@@ -29,7 +29,7 @@ cpdef Py_ssize_t block_bytes(Py_ssize_t size, Py_ssize_t itemsize) noexcept nogi
     return stride_for(size) * stride_for(size) * itemsize
 
 
-cdef inline Py_ssize_t capacity_for(Py_ssize_t budget, Py_ssize_t itemsize) noexcept nogil:
+cdef Py_ssize_t capacity_for(Py_ssize_t budget, Py_ssize_t itemsize) noexcept nogil:
     return max(PADDING, (<Py_ssize_t> sqrt(budget // itemsize) - SKEW) // PADDING * PADDING)
 
 

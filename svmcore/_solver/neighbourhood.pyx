@@ -12,15 +12,20 @@ from svmcore._kernels.kernel cimport Terms
 from svmcore._solver.dual cimport Dual, Extremes, row_of, variable_at
 from svmcore._solver.selection cimport keep_largest
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t NEIGHBOURHOOD_FREE = tuning.NEIGHBOURHOOD_FREE
+cdef double NEIGHBOURHOOD_SHARE = tuning.NEIGHBOURHOOD_SHARE
 cdef double NEIGHBOURHOOD_CYCLES = tuning.NEIGHBOURHOOD_CYCLES
 cdef double NEIGHBOURHOOD_REACH = tuning.NEIGHBOURHOOD_REACH
 cdef double NEIGHBOURHOOD_SIZE = tuning.NEIGHBOURHOOD_SIZE
 
 cdef enum:
     REACH_SAMPLE = 32
+
+
+cdef inline Py_ssize_t size_among(ActiveSet active) noexcept nogil:
+    return <Py_ssize_t> (NEIGHBOURHOOD_SIZE * sqrt(active.count))
 
 
 @cython.final
@@ -34,7 +39,7 @@ cdef class Neighbourhoods:
     cdef bint suit(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil:
         if not (
             kernel.falls_with_distance
-            and bundle.n_free >= NEIGHBOURHOOD_FREE
+            and bundle.n_free >= max(NEIGHBOURHOOD_FREE, NEIGHBOURHOOD_SHARE * size_among(active))
             and kernel.cycles_per_value <= NEIGHBOURHOOD_CYCLES * kernel.itemsize
         ):
             return False
@@ -69,10 +74,8 @@ cdef class Neighbourhoods:
         cdef double[2] weights = [1, 1]
         cdef Candidate* candidate
         self.list_in_play(bundle, active, least_urge)
-        kernel.add_sums(
-            self.kernel_rows, self.count, Terms(&pair_rows[0], 2, &weights[0], 1, 0), self.closeness,
-            self.team,
-        )
+        cdef Terms terms = Terms(&pair_rows[0], 2, &weights[0], 1, 0)
+        kernel.add_sums(self.kernel_rows, self.count, terms, self.closeness, self.team)
         for i in range(self.count):
             candidate = self.candidates + i
             # Where the kernel has died away, the urge decides.
@@ -80,8 +83,7 @@ cdef class Neighbourhoods:
             if candidate.item == pair[0] or candidate.item == pair[1]:
                 candidate.key = INFINITY
         cdef Py_ssize_t size = keep_largest(
-            self.candidates, self.count,
-            min(<Py_ssize_t> (NEIGHBOURHOOD_SIZE * sqrt(active.count)), capacity),
+            self.candidates, self.count, min(size_among(active), capacity)
         )
         for i in range(size):
             chosen[i] = self.candidates[i].item

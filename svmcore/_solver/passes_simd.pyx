@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane_max, load, real, splat, store, vmax, vmin, vreal,
+    LANES, dot, exported, if_greater, lane_max, load, real, splat, store, vmax, vmin, vreal,
 )
 from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
 
@@ -124,7 +124,14 @@ cdef void combine(
         k += UNROLL
 
 
+cdef double reals_dot(const void* a, const void* b, Py_ssize_t count) noexcept nogil:
+    return dot(<const real*> a, <const real*> b, count)
+
+
 cdef BlockRoutines table = BlockRoutines(
-    update_and_choose_first=update_and_choose_first, choose_second=choose_second, combine=combine
+    dot=reals_dot,
+    update_and_choose_first=update_and_choose_first,
+    choose_second=choose_second,
+    combine=combine,
 )
 routines = exported(&table)

@@ -1,11 +1,11 @@
 from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.monitor cimport Monitor
-from svmcore._solver.block cimport Block, BlockRoutines
+from svmcore._solver.block cimport Block, BlockRoutines, Dot
 
 # Like `smo`, but may also stop early when rounding blurs its directions. Reports
 # the size that its basis reached.
 cdef Py_ssize_t pivot(
-    Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,
+    Block* block, const BlockRoutines* routines, Dot dot, double tolerance, Py_ssize_t max_steps,
     Buffer room, Monitor monitor, Py_ssize_t* basis_size,
 ) except -1 nogil
 

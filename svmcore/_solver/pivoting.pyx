@@ -14,7 +14,7 @@ from svmcore._solver.basis cimport Basis, append, remove, solve_against
 from svmcore._solver.block cimport least_curvature
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t MAX_BASIS = tuning.MAX_BASIS
 
@@ -129,13 +129,13 @@ cdef Py_ssize_t advance(Block* block, const Direction* direction) noexcept nogil
 
 
 cdef Py_ssize_t pivot(
-    Block* block, const BlockRoutines* routines, double tolerance, Py_ssize_t max_steps,
+    Block* block, const BlockRoutines* routines, Dot dot, double tolerance, Py_ssize_t max_steps,
     Buffer room, Monitor monitor, Py_ssize_t* basis_size,
 ) except -1 nogil:
     cdef Basis basis
     cdef Direction direction
     cdef Py_ssize_t capacity = min(block.size, MAX_BASIS) + 1 + MAX_GROUPS
-    basis.size, basis.capacity = 0, capacity
+    basis.size, basis.capacity, basis.dot = 0, capacity, dot
     basis.factor = <double*> room.reserve(capacity * (capacity + 4) + block.size, sizeof(double))
     basis.column = basis.factor + capacity * capacity
     direction.weights = basis.column + capacity

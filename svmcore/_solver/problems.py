@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from svmcore._runtime.types import Floats, Integers
 
+_BY_ROW = "kernel_rows", "linear", "lower", "upper", "group"
+_BY_PROBLEM = "totals", "gap_unit", "least_spread"
+
 
 @dataclass(frozen=True)
 class Problems:
@@ -31,9 +34,9 @@ class Problems:
         """The problems from `first` up to `end`."""
         rows, problems = slice(self.starts[first], self.starts[end]), slice(first, end)
         return Problems(
-            self.starts[first : end + 1] - rows.start,
-            *(a[rows] for a in (self.kernel_rows, self.linear, self.lower, self.upper, self.group)),
-            *(a[problems] for a in (self.totals, self.gap_unit, self.least_spread)),
+            starts=self.starts[first : end + 1] - rows.start,
+            **{name: getattr(self, name)[rows] for name in _BY_ROW},
+            **{name: getattr(self, name)[problems] for name in _BY_PROBLEM},
         )
 
 

@@ -4,14 +4,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Integers
 from svmcore._solver.batch import Batch
 from svmcore._solver.cache import block_bytes
 from svmcore._solver.problems import Limits, Problems, Solutions, Start
-from svmcore._solver.rounds import Solver
+from svmcore._solver.solver import Solver
+from svmcore._tuning import kernel as tuning
 
 Solvers: TypeAlias = dict[tuple[Kernel, Team], Solver]
 
@@ -46,7 +46,8 @@ def solve(
     n_bundles = n_problems // n_members
     known = np.ascontiguousarray(start.known_coefficients)
     batch = Batch(problems, n_members, known, limits, solutions)
-    sizes = (problems.starts[1 : n_bundles + 1] - problems.starts[:n_bundles]) * problems.linear.shape[1]
+    starts = problems.starts[: n_bundles + 1]
+    sizes = (starts[1:] - starts[:-1]) * problems.linear.shape[1]
     largest = int(sizes.max())
     budget = int(min(limits.cache_size * 2**20, 2**60))
     share, at_once = share_cache(budget, sizes)

@@ -5,7 +5,7 @@ from libc.stdint cimport int8_t
 
 from svmcore._solver.dual cimport MAX_GROUPS, Dual, scatter, variable_at
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef double URGE_CEILING = tuning.URGE_CEILING
 cdef double URGE_NOISE = tuning.URGE_NOISE

@@ -32,7 +32,8 @@ cdef class ActiveSet:
     cdef Py_ssize_t n_remembered
     cdef Py_ssize_t* leaving
 
-    cdef void reset(self, Py_ssize_t n_rows) noexcept nogil
+    # Makes just these rows active, with no batches. NULL is the first `count`.
+    cdef void reset(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil
     # Sets aside the rows whose variables all have less urge than `least_urge` and no cache slot,
     # if they are enough to be worth it.
     cdef int shrink(self, Bundle bundle, double least_urge, const int* slots) except -1 nogil

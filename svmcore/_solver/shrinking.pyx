@@ -4,9 +4,9 @@ cimport cython
 from libc.string cimport memcpy
 
 from svmcore._solver.bundle cimport MAX_MEMBERS
-from svmcore._solver.dual cimport coefficient
+from svmcore._solver.dual cimport Dual, coefficient
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef double LEAST_SHRINK = tuning.LEAST_SHRINK
 cdef double RESTORE_PATIENCE = tuning.RESTORE_PATIENCE
@@ -29,13 +29,14 @@ cdef class ActiveSet:
         self.rows = <Py_ssize_t*> self.arena.take(max_rows, sizeof(Py_ssize_t))
         self.leaving = <Py_ssize_t*> self.arena.take(max_rows + 1, sizeof(Py_ssize_t))
 
-    cdef void reset(self, Py_ssize_t n_rows) noexcept nogil:
-        cdef Py_ssize_t row
-        for row in range(n_rows):
-            self.rows[row] = row
-        self.count, self.n_batches, self.n_remembered, self.cycles = n_rows, 0, 0, 0
+    cdef void reset(self, const Py_ssize_t* rows, Py_ssize_t count) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(count):
+            self.rows[i] = i if rows == NULL else rows[i]
+        self.count, self.n_batches, self.n_remembered, self.cycles = count, 0, 0, 0
 
     cdef int shrink(self, Bundle bundle, double least_urge, const int* slots) except -1 nogil:
+        cdef const Dual* dual
         cdef const double* urges = bundle.urges
         cdef int k, copies = bundle.shape.copies, size = bundle.size
         cdef Py_ssize_t i, row, n_resting = 0, n_leaving = 0, n_staying = 0
@@ -60,9 +61,9 @@ cdef class ActiveSet:
             n_staying += row != self.leaving[i - n_staying]
         memcpy(self.rows + n_staying, self.leaving, n_leaving * sizeof(Py_ssize_t))
         for k in range(size):
+            dual = &bundle.members[k].dual
             for i in range(n_staying):
-                row = self.rows[i]
-                remembered[i * size + k] = Remembered(row, coefficient(&bundle.members[k].dual, row))
+                remembered[i * size + k] = Remembered(self.rows[i], coefficient(dual, self.rows[i]))
         self.count = n_staying
         self.n_batches += 1
         self.n_remembered += n_staying * size

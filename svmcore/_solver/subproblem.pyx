@@ -12,7 +12,7 @@ from svmcore._solver.dual cimport gradient, row_of
 from svmcore._solver.pivoting cimport pivot, pivot_cycles
 from svmcore._solver.smo cimport smo
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
 cdef Py_ssize_t EXACT_FINISH_FREE = tuning.EXACT_FINISH_FREE
@@ -99,8 +99,8 @@ cdef class Subproblem:
 
     cdef Py_ssize_t run_pivots(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
         return pivot(
-            &self.block, self.routines, tolerance, max_steps, self.room, self.team.monitor,
-            &self.last_basis,
+            &self.block, self.routines, self.routines_by_precision[1].dot, tolerance, max_steps,
+            self.room, self.team.monitor, &self.last_basis,
         )
 
     cdef void list_moves(self, const Dual* dual, KernelCache cache) noexcept nogil:

@@ -28,16 +28,15 @@ cdef class Verifier:
     cdef Candidate* candidates
 
     cdef void reset(self) noexcept nogil
-    cdef bint is_due(self) noexcept nogil
     # Once, shortly before convergence: makes exact the scores in play whose error would show.
     cdef int refresh(self) except -1 nogil
     # Makes exact every active score that could decide a gap.
     cdef int verify(self) except -1 nogil
-    # Right after `verify`, for a bundle of one: makes every support vector's score exact too, if
-    # the objective would show their errors and that takes under `spare_cycles`.
-    cdef int sharpen_objective(self, double spare_cycles) except -1 nogil
+    # Right after `verify`: makes every support vector's score exact too, if their errors would be
+    # over that share of |w|^2 in an objective and it takes under `spare_cycles`.
+    cdef int sharpen_objectives(self, double share, double spare_cycles) except -1 nogil
     # Right after `verify`: makes exact the score of each row that a member holds still, if it may
-    # be off by more than the target.
+    # be off by much more than the target.
     cdef int sharpen_held_out(self) except -1 nogil
 
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be

@@ -14,13 +14,12 @@ from svmcore._solver.dual cimport (
 )
 from svmcore._solver.selection cimport select_violators
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
-cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
-cdef double OBJECTIVE_ERROR = tuning.OBJECTIVE_ERROR
+cdef double HELD_OUT_DOUBT = tuning.HELD_OUT_DOUBT
 cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 
@@ -44,9 +43,6 @@ cdef class Verifier:
         self.errors[0] = self.errors[1] = 0
         self.refreshed = False
         memset(self.was_exact, 0, self.bundle.shape.n_rows)
-
-    cdef bint is_due(self) noexcept nogil:
-        return not self.refreshed and self.bundle.gap <= REFRESH_GAP * self.bundle.target
 
     cdef int refresh(self) except -1 nogil:
         cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
@@ -75,19 +71,20 @@ cdef class Verifier:
                 return 0
             self.recompute()
 
-    cdef int sharpen_objective(self, double spare_cycles) except -1 nogil:
-        cdef const Dual* dual = &self.bundle.members[0].dual
-        cdef Py_ssize_t row, n_support = self.update.n_sources
-        cdef double squared_norm = 0
+    cdef int sharpen_objectives(self, double share, double spare_cycles) except -1 nogil:
+        cdef const Dual* dual
+        cdef Py_ssize_t k, row, n_support = self.update.n_sources
+        cdef double squared_norm
         if n_support * self.kernel.cycles_per_sum(n_support) > spare_cycles:
             return 0
-        for row in range(dual.n_rows):
-            squared_norm += coefficient(dual, row) * dual.scores[row]
-        if self.errors[0] * coefficient_norm(dual) <= OBJECTIVE_ERROR * fabs(squared_norm):
-            return 0
-        for row in range(dual.n_rows):
-            if coefficient(dual, row) != 0:
-                self.list_row(row)
+        for k in range(self.bundle.size):
+            dual, squared_norm = &self.bundle.members[k].dual, 0
+            for row in range(dual.n_rows):
+                squared_norm += coefficient(dual, row) * dual.scores[row]
+            if self.errors[0] * coefficient_norm(dual) > share * fabs(squared_norm):
+                for row in range(dual.n_rows):
+                    if coefficient(dual, row) != 0:
+                        self.list_row(row)
         return self.recompute()
 
     cdef int sharpen_held_out(self) except -1 nogil:
@@ -97,7 +94,7 @@ cdef class Verifier:
             dual = &self.bundle.members[k].dual
             for row in range(dual.n_rows):
                 if dual.lower[row * dual.copies] == dual.upper[row * dual.copies] and (
-                    self.doubt(row) > ERROR_MARGIN * self.bundle.target
+                    self.doubt(row) > HELD_OUT_DOUBT * self.bundle.target
                 ):
                     self.list_row(row)
         return self.recompute()

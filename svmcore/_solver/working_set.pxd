@@ -18,6 +18,7 @@ cdef class WorkingSet:
     cdef Candidate* candidates
     cdef double* arrivals  # variable -> the round in which it last entered
 
+    cdef void reset(self) noexcept nogil  # for a new problem
     # Changes the cache's variables for a new round. The most violating pair is always among them.
     cdef int renew(
         self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
@@ -25,4 +26,4 @@ cdef class WorkingSet:
     cdef Py_ssize_t choose_newcomers(
         self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil
-    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t most_kept) except -1 nogil
+    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t room) except -1 nogil

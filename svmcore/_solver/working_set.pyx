@@ -6,7 +6,7 @@ from libc.math cimport INFINITY, sqrt
 from svmcore._solver.dual cimport MAX_GROUPS, Dual, Extremes, row_of
 from svmcore._solver.selection cimport keep_largest, select_violators
 
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
@@ -26,6 +26,10 @@ cdef class WorkingSet:
         self.newcomers = <Py_ssize_t*> self.arena.take(room, sizeof(Py_ssize_t))
         self.candidates = <Candidate*> self.arena.take(2 * room, sizeof(Candidate))
         self.arrivals = <double*> self.arena.take(cache.max_variables, sizeof(double))
+
+    cdef void reset(self) noexcept nogil:
+        self.is_neighbourhood = False
+        self.neighbourhoods.reset()
 
     cdef int renew(
         self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
@@ -81,7 +85,7 @@ cdef class WorkingSet:
             count = with_variable(self.newcomers, count, extremes.falling[group], self.cache.slots)
         return count
 
-    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t most_kept) except -1 nogil:
+    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t room) except -1 nogil:
         """Keep those still in play, latest first, and then if values are dear the least idle."""
         cdef Py_ssize_t slot, v, group, n_kept = 0, size = self.cache.size
         cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES
@@ -96,7 +100,7 @@ cdef class WorkingSet:
                 key = self.arrivals[v]
             n_kept += dear or key >= IDLE_SHARE * least_urge
             self.candidates[slot] = Candidate(key, slot)
-        n_kept = keep_largest(self.candidates, size, min(n_kept, most_kept))
+        n_kept = keep_largest(self.candidates, size, min(n_kept, room))
         for slot in range(n_kept, size):
             self.cache.dismiss(self.candidates[slot].item)
         return self.cache.evict()

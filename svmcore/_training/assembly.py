@@ -9,7 +9,7 @@ from svmcore._kernels.formula import Formula
 from svmcore._kernels.layout import Layout
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
-from svmcore._solver.rounds import Status
+from svmcore._solver.progress import Status
 from svmcore._training.kernels import Callback, KernelChoice, Precomputed, centre_as_row
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import Parts, class_pairs

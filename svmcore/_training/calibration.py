@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._solver.problems import Limits
-from svmcore._solver.rounds import Status
+from svmcore._solver.progress import Status
 from svmcore._training.folds import fold_groups, solve_folds
 from svmcore._training.sigmoid import fit_sigmoids
 from svmcore._training.solved import Solved
+from svmcore._tuning import kernel as tuning
 
 N_FOLDS = 5
 

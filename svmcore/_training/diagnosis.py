@@ -3,7 +3,7 @@
 import numpy as np
 
 from svmcore._runtime.types import Integers
-from svmcore._solver.rounds import Status
+from svmcore._solver.progress import Status
 from svmcore._training.assembly import Report
 from svmcore._training.formulations import Machine
 from svmcore._training.kernels import OVERFLOW_MESSAGE

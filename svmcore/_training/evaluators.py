@@ -4,7 +4,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.callback import spans
 from svmcore._kernels.expansion import Expansion
 from svmcore._kernels.formula import Formula
@@ -15,6 +14,7 @@ from svmcore._runtime.types import Features, Floats
 from svmcore._training.kernels import Callback, Precomputed, count_samples
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import pair_numbers
+from svmcore._tuning import kernel as tuning
 
 
 class Evaluator(Protocol):

@@ -7,7 +7,6 @@ from typing import Protocol
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
@@ -17,6 +16,7 @@ from svmcore._solver.scheduling import Solvers, solve
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
 from svmcore._training.solved import Solved
+from svmcore._tuning import kernel as tuning
 
 
 class Neighbour(Protocol):

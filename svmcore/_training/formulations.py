@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.types import Floats
 from svmcore._solver.problems import Problems, Solutions
 from svmcore._training.parts import Parts
+from svmcore._tuning import kernel as tuning
 
 
 class Machine:

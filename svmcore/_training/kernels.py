@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.callback import CallbackKernel
 from svmcore._kernels.features import FeatureKernel
 from svmcore._kernels.formula import Formula
@@ -20,6 +19,7 @@ from svmcore._runtime.matrix import Matrix
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
 from svmcore._training.moments import pooled_variance
+from svmcore._tuning import kernel as tuning
 
 OVERFLOW_CAUSE = "values overflow float64. Scale the features, or lower gamma or degree."
 OVERFLOW_MESSAGE = f"The dual coefficients or intercepts are not finite: {OVERFLOW_CAUSE}"

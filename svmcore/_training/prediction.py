@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._training.evaluators import Evaluator, FormulaEvaluator, evaluator_for
 from svmcore._training.kernels import OVERFLOW_CAUSE, Callback, count_samples
 from svmcore._training.model import KernelModel
 from svmcore._training.voting import vote
+from svmcore._tuning import kernel as tuning
 
 
 class Known(NamedTuple):
@@ -94,7 +94,7 @@ class Predictor:
 
         return self._in_blocks(X, block_winners, team)
 
-    def _rows(self, X: Any, rows: Integers) -> Any:
+    def _rows(self, X: Any, rows: Any) -> Any:
         kernel = self.model.kernel
         return kernel.take(X, rows) if isinstance(kernel, Callback) else X[rows]
 
@@ -118,7 +118,7 @@ class Predictor:
             return compute(X)
         for first in range(0, n_rows, step):
             span = slice(first, min(first + step, n_rows))
-            part = compute(self._rows(X, np.arange(span.start, span.stop)) if is_callback else X[span])
+            part = compute(self._rows(X, np.r_[span] if is_callback else span))
             if first == 0:
                 output = np.empty((n_rows, *part.shape[1:]), part.dtype)
             output[span] = part

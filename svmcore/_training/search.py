@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.formula import Formula
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers
 from svmcore._solver.problems import Limits
 from svmcore._solver.scheduling import share_cache
-from svmcore._training.assembly import Assembly, Report
+from svmcore._training.assembly import Report
 from svmcore._training.diagnosis import raise_if_unusable, shortfall
 from svmcore._training.folds import fold_groups
 from svmcore._training.formulations import Machine
@@ -25,6 +24,7 @@ from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.prediction import Known, Predictor
 from svmcore._training.training import Examples, train_path
+from svmcore._tuning import kernel as tuning
 
 
 class FoldFit(NamedTuple):
@@ -132,7 +132,7 @@ class Grid:
             if model.n_classes <= 2:
                 return FoldFit(model, assembly.report, values[:, np.newaxis], None)
             # A class that wins all its own pairs wins the vote, however the other pairs fall.
-            unbeaten = values > tuning.ERROR_MARGIN * self.limits.tol
+            unbeaten = values > tuning.HELD_OUT_DOUBT * self.limits.tol
             winners = np.where(unbeaten, folds[fold].labels[held_out[fold]], -1)
             return FoldFit(model, assembly.report, None, winners)
 
@@ -171,7 +171,9 @@ def held_out_predictions(
 
     def predict_chain(chain: Chain, lane: Team) -> None:
         held_out = [(folds == fold).nonzero()[0] for fold in chain.folds]
-        trainings = [replace(examples, weights=examples.weights * (folds != k)) for k in chain.folds]
+        trainings = [
+            replace(examples, weights=examples.weights * (folds != k)) for k in chain.folds
+        ]
         for training in trainings:
             machines[0].check_feasible(training.class_totals)
         fits = grid.fit_chain(kernels(chain.kernel), trainings, held_out, lane)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.types import Floats
 from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
+from svmcore._tuning import kernel as tuning
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ class Solved:
             for first in range(0, len(self.parts.pairs), size)
         ]
 
-    def start_for(self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems) -> Start:
+    def start_for(
+        self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems
+    ) -> Start:
         """For the same rows, or folds of them, under other parameters. The scores come along."""
         solutions, times = self.solutions, len(parts.rows) // len(self.parts.rows)
         b, coefficients = np.tile(solutions.b, (times, 1)), np.tile(solutions.coefficients, times)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcore import _tuning as tuning
 from svmcore._kernels.kernel import Kernel
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
@@ -22,6 +21,7 @@ from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import MAX_CLASSES, Parts, pair_parts, single_part
 from svmcore._training.solved import scales_for
+from svmcore._tuning import kernel as tuning
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ class EarlierFit(NamedTuple):
     coefficients: Floats  # as in KernelModel
     C: float
 
-    def start_for(self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems) -> Start:
+    def start_for(
+        self, kernel: Kernel, machine: Machine, parts: Parts, problems: Problems
+    ) -> Start:
         n_lines, count = self.coefficients.shape
         positions = np.full(parts.rows.max() + 1, count)
         known = ((self.support >= 0) & (self.support < len(positions))).nonzero()[0]
@@ -140,7 +142,7 @@ def train_path(
     """
     examples, weights = folds[0], np.array([fold.weights for fold in folds])
     assemblies = [[Assembly(examples.labels, examples.live) for _ in folds] for _ in machines]
-    included = weights.any(axis=0)
+    included = weights.max(axis=0) > 0
     if held_out is not None:
         included |= held_out & examples.live[examples.labels]
         limits = limits._replace(scores_held_out=True)

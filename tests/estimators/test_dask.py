@@ -5,7 +5,7 @@ import time
 
 import joblib
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from svmcore import SVC, SVRCV
 from tests.support import clouds
@@ -67,3 +67,16 @@ def test_the_search_survives_a_worker_killed_midway(client, tmp_path):
         remote = split_scores(score_or_die)
     assert (tmp_path / "killed").exists()
     assert_array_equal(remote, split_scores())
+
+
+def test_a_cluster_with_threads_to_spare_takes_each_fold_as_a_task():
+    search = SVRCV(Cs=3, gammas=1, tol=1e-7)
+    options = {"processes": False, "dashboard_address": None, "silence_logs": 50}
+    with (
+        distributed.Client(n_workers=1, threads_per_worker=3, **options) as wide,
+        joblib.parallel_config(backend="dask"),
+    ):
+        remote = search.fit(X, Y).cv_results_["mean_test_score"]
+        [tasks] = wide.run(lambda dask_worker: dask_worker.state.executed_count).values()
+    assert tasks >= 5
+    assert_allclose(remote, search.fit(X, Y).cv_results_["mean_test_score"], atol=1e-6)

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from svmcore import SVC, SVR
-from svmcore import _tuning as tuning
+from svmcore._tuning import kernel as tuning
 from tests.support import build, clouds, scores
 
 

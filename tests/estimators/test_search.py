@@ -116,6 +116,32 @@ def test_a_scorer_gets_an_ordinary_estimator_that_is_optimal_on_its_fold(n_featu
     assert search.best_score_ > 100
 
 
+@pytest.mark.parametrize(("search", "n_classes"), [(SVCCV, 2), (SVCCV, 3), (SVRCV, 3)])
+@pytest.mark.parametrize("gamma", [0.1, 4.0])
+def test_folds_solved_together_are_each_optimal_alone(search, n_classes, gamma):
+    """Large enough for the folds to go apart, and under the narrow kernel, for neighbourhoods."""
+    X, y = clouds(3000, 3, n_classes)
+    X = np.column_stack([X, np.arange(3000) * 1e-9])  # tells the scorer which rows it was given
+
+    def scorer(model, X_test, y_test):
+        train = np.setdiff1d(np.arange(3000), np.rint(X_test[:, -1] * 1e9))
+        weights = np.isin(np.arange(3000), train).astype(float)
+        assert_optimal(model, X, y, weights)
+        assert_allclose(model.predict(X_test), model.predict(X_test.copy()), atol=2e-3)
+        return len(train)
+
+    options = {"scoring": scorer, "error_score": "raise", "refit": False}
+    assert search(Cs=[3, 30], gammas=[gamma], **options).fit(X, y).best_score_ == 2400
+
+
+def test_a_fold_that_lacks_a_class_is_fitted_as_it_would_be_alone():
+    X, y = clouds(200, n_classes=3)
+    y[(y == 2) & (np.arange(200) >= 40)] = 0
+    search = SVCCV(Cs=CS, gammas=GAMMAS, cv=KFold(5), **TIGHT).fit(X, y)
+    reference = GridSearchCV(svm.SVC(**TIGHT), {"C": CS, "gamma": GAMMAS}, cv=KFold(5))
+    assert_same_results(search, reference.fit(X, y))
+
+
 def test_values_stay_exact_where_float32_grows_too_coarse_along_the_path():
     X, y = clouds(900, 3)
     train, test = np.arange(700), np.arange(700, 900)
@@ -183,7 +209,7 @@ def test_a_bad_grid_is_named(grid):
 
 
 def test_results_do_not_depend_on_threads_and_survive_pickling(capsys):
-    X, y = clouds(900)
+    X, y = clouds(2500)
     alone, together = (SVRCV(Cs=3, gammas=2, n_jobs=n, verbose=n > 1).fit(X, y) for n in (1, 3))
     assert "31/31" in capsys.readouterr().err
     together = pickle.loads(pickle.dumps(together))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import svmcore
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 OBJECTIVES = {
     "squared_hinge": ("LinearSVC", {}),

@@ -20,11 +20,23 @@ def test_map_runs_side_by_side_and_shares_out_the_threads():
     meeting = threading.Barrier(2, timeout=30)
 
     def meet(_, lane):
+        size = lane.size
         meeting.wait()
-        return lane.size
+        return size
 
     with Team(5) as team:
         assert sorted(team.map(meet, range(2), at_once=2)) == [2, 3]
+
+
+def test_the_last_call_of_a_map_inherits_the_idle_threads():
+    def outlast(item, lane):
+        deadline = time.monotonic() + 30
+        while item == 0 and lane.size < 4 and time.monotonic() < deadline:
+            time.sleep(0.001)
+        return lane.size
+
+    with Team(4) as team:
+        assert team.map(outlast, range(6))[0] == 4
 
 
 def test_a_failure_reaches_the_caller_and_stops_the_other_threads():

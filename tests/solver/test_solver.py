@@ -8,29 +8,15 @@ from scipy.optimize import minimize
 from bench.optimality import kernel_matrix
 from svmcore._kernels.precomputed import PrecomputedKernel
 from svmcore._runtime.team import Team
-from svmcore._solver.problems import Limits, Problems, Start
-from svmcore._solver.rounds import Status
+from svmcore._solver.problems import Start
+from svmcore._solver.progress import Status
 from svmcore._solver.scheduling import solve
-
-LIMITS = Limits(tol=1e-6, max_iter=-1, cache_size=200, shrinking=True)
-each_shape = pytest.mark.parametrize(("copies", "n_groups"), [(1, 1), (1, 2), (2, 1), (2, 2)])
+from tests.solver.problems import LIMITS, assert_solved, each_shape, random_problem, true_gap
 
 
 def gaussian(n_rows, gamma=0.5):
     X = np.random.default_rng(0).normal(size=(n_rows, 3))
     return kernel_matrix(X, X, "rbf", gamma)
-
-
-def random_problem(n_rows, copies=1, n_groups=1, width=1.0, seed=0):
-    rng, shape = np.random.default_rng(seed), (n_rows, copies)
-    lower, upper = -width * rng.random(shape), width * rng.random(shape)
-    lower[0] = upper[0] = 0
-    group = rng.integers(0, n_groups, shape, np.int8)
-    totals = np.bincount(group.ravel(), rng.uniform(lower, upper).ravel())[np.newaxis]
-    rows = np.array([0, n_rows]), np.arange(n_rows)
-    return Problems(
-        *rows, rng.normal(size=shape), lower, upper, group, totals, np.ones(1), np.zeros(1)
-    )
 
 
 def solved(K, problem, itemsize=8, start=None, n_jobs=1, **limits):
@@ -43,24 +29,6 @@ def solved(K, problem, itemsize=8, start=None, n_jobs=1, **limits):
 def objective(K, problem, b):
     coefficients = b.reshape(problem.linear.shape).sum(axis=1)
     return problem.linear.ravel() @ b.ravel() - coefficients @ K @ coefficients / 2
-
-
-def true_gap(K, problem, solution):
-    b = solution.b
-    assert ((problem.lower <= b) & (b <= problem.upper)).all()
-    assert_allclose(np.bincount(problem.group.ravel(), b.ravel()), problem.totals[0], atol=1e-8)
-    gradient = problem.linear - (K @ b.sum(axis=1))[:, np.newaxis]
-    return max(
-        gradient[ours & (b < problem.upper)].max() - gradient[ours & (b > problem.lower)].min()
-        for ours in (problem.group == group for group in np.unique(problem.group))
-    )
-
-
-def assert_solved(K, problem, solution, tol=LIMITS.tol):
-    assert solution.statuses[0] == Status.CONVERGED
-    gap = true_gap(K, problem, solution)
-    assert gap <= 1.01 * tol
-    assert solution.gaps[0] == pytest.approx(max(gap, 0), abs=0.01 * tol)
 
 
 @each_shape

@@ -8,7 +8,6 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 
-from svmcore import _tuning as tuning
 from svmcore._runtime.matrix import Matrix
 from svmcore._runtime.team import Team
 from svmcore._training.calibration import stratified_folds
@@ -28,11 +27,10 @@ def test_pooled_variance_counts_weights_as_copies(storage, offset):
     assert variance == pytest.approx(X.repeat(counts, axis=0).var(), rel=1e-9)
 
 
-def test_pair_parts_cover_each_live_pair_once_across_batches(monkeypatch):
-    monkeypatch.setattr(tuning, "BATCH_ROWS", 50)
+def test_pair_parts_cover_each_live_pair_once_across_batches():
     labels = np.random.default_rng(0).choice([0, 1, 3, 4], 60)
     pairs, seen = list(combinations(range(5), 2)), {}
-    for parts in pair_parts(np.arange(60), labels, 5):
+    for parts in pair_parts(np.arange(60), labels, 5, batch_rows=50):
         for pair, first, end in zip(parts.pairs, parts.starts, parts.starts[1:], strict=False):
             rows = parts.rows[first:end]
             seen[pairs[pair]] = sorted(rows)

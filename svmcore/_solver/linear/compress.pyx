@@ -10,7 +10,7 @@ from svmcore._runtime.team cimport Team
 import numpy as np
 import scipy.sparse as sp
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef enum:
     VALUES_PER_CHUNK = 1 << 16

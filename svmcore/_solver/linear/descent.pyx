@@ -12,7 +12,7 @@ from svmcore._solver.linear.shuffle cimport shuffle
 
 import numpy as np
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef double SHRINK_SHARE = tuning.SHRINK_SHARE
 cdef double OVERSHOOT = tuning.OVERSHOOT

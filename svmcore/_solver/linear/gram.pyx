@@ -8,7 +8,7 @@ from svmcore._runtime.memory cimport ceil_div, round_up
 from svmcore._solver.linear.design cimport part_count
 from svmcore._solver.linear.loops cimport PADDING, STRIP_DEPTH, STRIP_HEIGHT
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef double DAMPING = tuning.DAMPING
 cdef double MOST_CANCELLATION = tuning.MOST_CANCELLATION

@@ -11,7 +11,7 @@ from svmcore._solver.linear.loops cimport Terms
 from svmcore._solver.linear.shuffle cimport shuffle
 from svmcore._solver.linear.steps cimport Stepper
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef double GRADIENT_SHARE = tuning.GRADIENT_SHARE
 cdef double GRAM_LASSO_ACCURACY = tuning.GRAM_LASSO_ACCURACY

@@ -1,11 +1,12 @@
-"""The loops declared in `loops.pxd`. The solvers load the float64 build whatever X holds."""
+"""The loops declared in `loops.pxd`. They are built in float64 only, whatever X holds."""
 
 from libc.stdint cimport int32_t, int64_t
 
 from svmcore._runtime.matrix cimport integer_at
 from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane_sum, load, real, splat, store, vmax, vmin, vreal,
+    LANES, dot, exported, if_greater, lane_sum, load, load_from, mixed_dot, splat, store, vmax,
+    vmin, vreal,
 )
 from svmcore._solver.linear.loops cimport (
     STRIP_DEPTH, STRIP_HEIGHT, Layout, Loops, Smoothing, Sums, Terms,
@@ -26,48 +27,12 @@ cdef enum:
     BYTES_AHEAD = 2048  # of each row; the hardware follows a longer one by itself
 
 
-cdef inline vreal fetch(const stored* source) noexcept nogil:
-    cdef real[LANES] values
-    cdef int i
-    if sizeof(stored) == sizeof(real):
-        return load(<const real*> source)
-    for i in range(LANES):
-        values[i] = source[i]
-    return load(values)
-
-
-cdef inline void put(double* destination, vreal v) noexcept nogil:
-    cdef real[LANES] values
-    cdef int i
-    store(values, v)
-    for i in range(LANES):
-        destination[i] = values[i]
-
-
-cdef inline double dense_dot(const stored* a, const double* b, Py_ssize_t count) noexcept nogil:
-    cdef vreal even = splat(0), odd = splat(0)
-    cdef double rest = 0
-    cdef Py_ssize_t j = 0
-    while j + 2 * LANES <= count:
-        even += fetch(a + j) * fetch(b + j)
-        odd += fetch(a + j + LANES) * fetch(b + j + LANES)
-        j += 2 * LANES
-    if j + LANES <= count:
-        even += fetch(a + j) * fetch(b + j)
-        j += LANES
-    cdef int i
-    for i in range(LANES - 1):
-        if j + i < count:
-            rest += a[j + i] * b[j + i]
-    return lane_sum(even + odd) + rest
-
-
 cdef inline void dense_add(
     const stored* a, double factor, double* total, Py_ssize_t count
 ) noexcept nogil:
     cdef Py_ssize_t j = 0
     while j + LANES <= count:
-        put(total + j, fetch(total + j) + splat(factor) * fetch(a + j))
+        store(total + j, load(total + j) + splat(factor) * load_from(a, sizeof(stored), j))
         j += LANES
     cdef int i
     for i in range(LANES - 1):
@@ -105,7 +70,7 @@ cdef inline double row_dot(
 ) noexcept nogil:
     if X.row_starts == NULL:
         values = <const stored*> (<const char*> values + row * X.row_stride)
-        return dense_dot(values, weights, X.n_features)
+        return mixed_dot(values, sizeof(stored), weights, X.n_features)
     cdef Py_ssize_t start = integer_at(X.row_starts, X.first_row.wide, row)
     cdef Py_ssize_t count = integer_at(X.row_starts, X.first_row.wide, row + 1) - start
     if X.first_row.wide:
@@ -197,15 +162,15 @@ cdef void update_strip(
         for i in range(STRIP_HEIGHT):
             left[i] = right[i] = splat(0)
         for k in range(count):
-            left_values = fetch(vectors + k * stride + j)
-            right_values = fetch(vectors + k * stride + j + LANES)
+            left_values = load(vectors + k * stride + j)
+            right_values = load(vectors + k * stride + j + LANES)
             for i in range(STRIP_HEIGHT):
                 left[i] += splat(scaled[k][i]) * left_values
                 right[i] += splat(scaled[k][i]) * right_values
         for i in range(STRIP_HEIGHT):
             corner = matrix + (top + i) * stride + j
-            put(corner, fetch(corner) + left[i])
-            put(corner + LANES, fetch(corner + LANES) + right[i])
+            store(corner, load(corner) + left[i])
+            store(corner + LANES, load(corner + LANES) + right[i])
         j += 2 * LANES
 
 
@@ -218,9 +183,9 @@ cdef inline Response respond(
     const Terms* terms, Py_ssize_t k, Smoothing smoothing, vreal score
 ) noexcept nogil:
     cdef vreal zero = splat(0), cap = splat(smoothing.cap), sharpness = splat(smoothing.sharpness)
-    cdef vreal anchor = fetch(terms.anchor + k)
-    cdef vreal up = anchor + sharpness * (fetch(terms.lower + k) - score)
-    cdef vreal down = anchor + sharpness * (fetch(terms.upper + k) - score)
+    cdef vreal anchor = load(terms.anchor + k)
+    cdef vreal up = anchor + sharpness * (load(terms.lower + k) - score)
+    cdef vreal down = anchor + sharpness * (load(terms.upper + k) - score)
     cdef vreal pull = vmax(up, -down)  # negative inside the interval
     cdef Response response
     response.dual = vmin(vmax(up, zero), cap) + vmax(vmin(down, zero), -cap)
@@ -236,9 +201,9 @@ cdef Sums assess(
     cdef Response response
     cdef Py_ssize_t k = first
     while k < last:
-        score, cost = fetch(terms.score + k), fetch(terms.cost + k)
+        score, cost = load(terms.score + k), load(terms.cost + k)
         response = respond(terms, k, smoothing, score)
-        below, above = fetch(terms.lower + k) - score, fetch(terms.upper + k) - score
+        below, above = load(terms.lower + k) - score, load(terms.upper + k) - score
         distance = vmax(vmax(below, -above), zero)
         if smoothing.squared:
             loss += cost * distance * distance
@@ -247,12 +212,12 @@ cdef Sums assess(
             gap += cost * (distance - response.dual * if_greater(
                 response.dual, zero, below, if_greater(zero, response.dual, above, zero)
             ))
-            shift = response.dual - fetch(terms.anchor + k)
+            shift = response.dual - load(terms.anchor + k)
             strain += cost * shift * shift
         dual = cost * response.dual
-        put(changes + k - first, dual - fetch(terms.dual + k))
-        put(terms.dual + k, dual)
-        put(terms.curvature + k, cost * response.curved)
+        store(changes + k - first, dual - load(terms.dual + k))
+        store(terms.dual + k, dual)
+        store(terms.curvature + k, cost * response.curved)
         k += LANES
     return Sums(lane_sum(loss), 0.5 * lane_sum(strain) / smoothing.sharpness, lane_sum(gap), 0, 0)
 
@@ -264,10 +229,10 @@ cdef Sums probe(
     cdef Response before, after
     cdef Py_ssize_t k = first
     while k < last:
-        score, move = fetch(terms.score + k), fetch(terms.move + k)
+        score, move = load(terms.score + k), load(terms.move + k)
         before = respond(terms, k, smoothing, score)
         after = respond(terms, k, smoothing, score + splat(length) * move)
-        weighted = fetch(terms.cost + k) * move
+        weighted = load(terms.cost + k) * move
         rise += weighted * (before.dual - after.dual)
         curvature += weighted * move * after.curved
         k += LANES
@@ -275,7 +240,7 @@ cdef Sums probe(
 
 
 cdef Loops loops
-loops.dot, loops.add = dense_dot[double], dense_add[double]
+loops.dot, loops.add = dot, dense_add[double]
 loops.multiply, loops.combine, loops.prefetch = multiply, combine, prefetch_row
 loops.update_strip, loops.assess, loops.probe = update_strip, assess, probe
 routines = exported(&loops)

@@ -23,7 +23,7 @@ from svmcore._solver.linear.terms cimport TermSet
 
 import numpy as np
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef double FIRST_SHARPNESS = tuning.FIRST_SHARPNESS
 cdef double SHARPENING = tuning.SHARPENING

@@ -7,7 +7,6 @@ import numpy as np
 
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats
-from svmcore._solver.linear import tuning
 from svmcore._solver.linear.crammer_singer import JointDescent
 from svmcore._solver.linear.descent import IntervalDescent
 from svmcore._solver.linear.design import Design
@@ -15,6 +14,7 @@ from svmcore._solver.linear.lasso import ColumnLassoStepper, GramLassoStepper
 from svmcore._solver.linear.newton import solve_by_newton
 from svmcore._solver.linear.problem import Form, Goal, JointProblem, Problem, Solution
 from svmcore._solver.linear.steps import CholeskyStepper, ConjugateStepper, Stepper
+from svmcore._tuning import linear as tuning
 
 _BYTES_PER_ROW = 170  # of a problem and its solver
 _CYCLES_PER_CALL = 1e4  # what a pass costs however small X is

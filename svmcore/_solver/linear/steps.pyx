@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 from svmcore._runtime.memory cimport Buffer
 from svmcore._solver.linear.gram cimport Gram
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 
 cdef double GRADIENT_SHARE = tuning.GRADIENT_SHARE
 cdef double DIAGONAL_SHARE = tuning.DIAGONAL_SHARE

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY, NAN, fabs, isfinite
 
-from svmcore._solver.linear import tuning
+from svmcore._tuning import linear as tuning
 from svmcore._solver.linear.problem import Solution
 
 cdef Py_ssize_t PATIENCE = tuning.PATIENCE

@@ -8,13 +8,13 @@ import numpy as np
 
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats, Integers
-from svmcore._solver.linear import tuning
 from svmcore._solver.linear.compress import compressed
 from svmcore._solver.linear.design import Design
 from svmcore._solver.linear.problem import Form, Goal, JointProblem, Problem, Solution
 from svmcore._solver.linear.solve import Plan
 from svmcore._training.linear import diagnosis
 from svmcore._training.linear.model import LinearModel, Progress
+from svmcore._tuning import linear as tuning
 
 # The intercept of a class that has no weight: finite, yet below any real score.
 NEVER = float(np.finfo(np.float32).min)

@@ -1,7 +1,7 @@
-"""The tuning constants of the kernel models, with their reasons.
+"""The constants of the kernel models.
 
-They set how soon the optimum is found, not what it is. Costs are in cycles of one AVX2 core,
-whatever the real machine, so that a fit takes the same steps on any number of threads.
+Costs are in cycles of one AVX2 core, whatever the real machine, so that a fit takes the same steps
+on any number of threads.
 """
 
 # ---- Layout of the rows
@@ -63,8 +63,11 @@ HARMLESS_DOUBT = 0.4
 REFRESH_GAP = 20.0
 # That is not even looked into where this times the norm of the coefficients is under tol.
 LIKELY_ERROR = 1e-5
+# A held-out score is corrected if it could be this many tol off. Below that, 99% are within one.
+HELD_OUT_DOUBT = 10.0
 # An error of this share of |w|^2 is removed from the objective, if that adds little to the fit.
 OBJECTIVE_ERROR = 1e-6
+FOLD_OBJECTIVE_ERROR = 2e-5  # Only a scorer sees a fold's.
 SPARE_SHARE = 0.03
 SPARE_CYCLES = 2e6
 
@@ -91,8 +94,10 @@ IDLE_SHARE = 0.15
 # ---- Neighbourhoods
 
 # They take over from this many free variables, whose block would outgrow the processor's cache,
-NEIGHBOURHOOD_FREE = 1300
-# if a kernel value costs at most this for each of its bytes, about what storing and reading it does,
+NEIGHBOURHOOD_FREE = 800
+# if those would fill this share of one,
+NEIGHBOURHOOD_SHARE = 0.7
+# if a kernel value costs at most this for each of its bytes, about what caching it does,
 NEIGHBOURHOOD_CYCLES = 1.5
 # and if the mean value is at most this. Under a wider kernel, each upsets the last too much.
 NEIGHBOURHOOD_REACH = 0.2
@@ -155,6 +160,14 @@ BATCH_ROWS = 2**18
 # the rows that any of them does, or the values that only some need cost more than sharing saves.
 FOLD_ROWS = 2**19
 FOLD_OVERLAP = 0.65
+# Carrying moves to the scores of several folds costs this many times as much as to one's.
+SHARED_UPDATE_COST = 1.3
+# Going apart must save this much on a round, to repay filling the folds' own caches.
+APART_CYCLES = 1e6
+# Folds go apart only while their gap is over this many tol, each with this share of the cache.
+# Dear values are always worth sharing.
+APART_GAP = 3.0
+APART_CACHE_SHARE = 0.08
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
 PASSES_A_SOLVE = 0.2
 # With over this share of its mass at C, a start is scaled to the new C. That throws its free
@@ -176,4 +189,3 @@ PREDICTION_ROUNDING = 2.0**-22
 # Multiply-adds under which float64 is over before float32 has been set up and checked.
 SMALL_PREDICTION_WORK = 1e6
 WIDENED_VALUES = 2**15  # float32 values turned into float64 at a time, to stay in L2
-APART = 1.0

@@ -1,4 +1,4 @@
-"""The constants that steer the linear solvers. They change the time taken, never the optimum."""
+"""The constants of the linear models."""
 
 # Choosing a solver. Costs are in passes over X.
 

@@ -1,0 +1,1 @@
+"""The tuning constants and their reasons. They set how soon an optimum is found, not which."""
