@@ -21,7 +21,7 @@ cdef inline Py_ssize_t* integers(array, Py_ssize_t count) except? NULL:
 
 
 cdef class Batch:
-    """Fills in `solutions`, whose `b` and `scores` start as the guess and the known scores.
+    """Fills in `solutions`, whose `b`, `scores` and `errors` come in as the start's.
 
     The problems are `n_members` series of equal length, and bundle i has the i-th of each.
     """
@@ -38,6 +38,7 @@ cdef class Batch:
     cdef const double* least_spread
     cdef double* offsets
     cdef double* gaps
+    cdef double* errors
     cdef Py_ssize_t* n_steps
     cdef Py_ssize_t* statuses
     cdef Py_ssize_t* kernel_counts
@@ -62,6 +63,7 @@ cdef class Batch:
         self.least_spread = doubles(problems.least_spread, n_problems)
         self.offsets = doubles(solutions.offsets, n_problems * self.whole.n_groups)
         self.gaps = doubles(solutions.gaps, n_problems)
+        self.errors = doubles(solutions.errors, n_problems)
         self.n_steps = integers(solutions.n_steps, n_problems)
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
@@ -108,7 +110,7 @@ cdef class Batch:
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
             member.dual, member.n_steps = self.problem(index), self.n_steps[index]
             member.tolerance = self.tol * self.gap_unit[index]
-            member.least_spread = self.least_spread[index]
+            member.least_spread, member.error = self.least_spread[index], self.errors[index]
 
     cdef int move_to_start(self, Solver solver, Py_ssize_t first) except -1 nogil:
         """Make each guess feasible, and bring the known scores to it."""
@@ -135,7 +137,7 @@ cdef class Batch:
         cdef Py_ssize_t n_computed = solver.rounds.n_computed()
         for k in range(size):
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
-            self.statuses[index] = status
+            self.statuses[index], self.errors[index] = status, solver.verifier.worst_error()
             self.gaps[index], self.n_steps[index] = member.extremes.gap, member.n_steps
             for group in range(self.whole.n_groups):
                 self.offsets[index * self.whole.n_groups + group] = member.extremes.offset[group]

@@ -14,6 +14,7 @@ cdef struct Member:
     # If positive, the gap is measured in units of the spread: half the distance between the two
     # groups' offsets. A spread under this value counts as none.
     double least_spread
+    double error  # in the scores that it started with; see `Verifier`
     Py_ssize_t n_steps
     # As last measured:
     Extremes extremes

@@ -4,7 +4,7 @@ Many problems travel together, end to end in the same arrays, so that a thousand
 cost no more Python than one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,11 @@ class Problems:
     gap_unit: Floats  # `tol` is a multiple of this
     least_spread: Floats  # see `Member` in bundle.pxd
 
+    def only(self, kept: Integers) -> "Problems":
+        """With just these rows, in rising order. The others are as if held at 0."""
+        subsets = {name: getattr(self, name)[kept] for name in _BY_ROW}
+        return replace(self, starts=np.searchsorted(kept, self.starts), **subsets)
+
     def between(self, first: int, end: int) -> "Problems":
         """The problems from `first` up to `end`."""
         rows, problems = slice(self.starts[first], self.starts[end]), slice(first, end)
@@ -46,6 +51,7 @@ class Start(NamedTuple):
     guess: Floats  # as `Problems.linear`
     known_coefficients: Floats  # for each row
     known_scores: Floats
+    errors: Floats | float = 0.0  # in those scores, as `Solutions.errors`
 
     @classmethod
     def from_guess(cls, guess: Floats) -> "Start":
@@ -68,6 +74,7 @@ class Solutions:
     # One line for each problem:
     offsets: Floats  # one column for each group
     gaps: Floats
+    errors: Floats  # the worst seen in a score, for each unit of its row's roughness
     n_steps: Integers
     statuses: Integers
     kernel_counts: Integers  # values computed, and values read from the cache

@@ -38,6 +38,7 @@ def solve(
         scores=start.known_scores.copy(),
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
+        errors=np.zeros(n_problems) + start.errors,
         n_steps=np.zeros(n_problems, np.intp),
         statuses=np.empty(n_problems, np.intp),
         kernel_counts=np.zeros((n_problems, 2), np.intp),

@@ -64,7 +64,7 @@ cdef class Solver:
 
     cdef int begin(self, Kernel kernel) except -1 nogil:
         self.better_apart = False
-        self.verifier.reset()
+        self.verifier.reset(kernel is not self.kernel)
         return self.rounds.begin(kernel, NULL, self.bundle.shape.n_rows, self.same_rows)
 
     cdef bint awaits_refresh(self) noexcept nogil:

@@ -27,7 +27,10 @@ cdef class Verifier:
     cdef double* rounded
     cdef Candidate* candidates
 
-    cdef void reset(self) noexcept nogil
+    # Scores taken over from another solution are exact near its extremes and rough elsewhere, so a
+    # sample would miss their error. It is taken from the members, unless the scores are `fresh`.
+    cdef void reset(self, bint fresh) noexcept nogil
+    cdef double worst_error(self) noexcept nogil
     # Once, shortly before convergence: makes exact the scores in play whose error would show.
     cdef int refresh(self) except -1 nogil
     # Makes exact every active score that could decide a gap.

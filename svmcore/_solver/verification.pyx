@@ -39,8 +39,14 @@ cdef class Verifier:
             4 * MAX_GROUPS * FIRST_CHECKED, sizeof(Candidate)
         )
 
-    cdef void reset(self) noexcept nogil:
+    cdef double worst_error(self) noexcept nogil:
+        return self.errors[0] + self.errors[1]
+
+    cdef void reset(self, bint fresh) noexcept nogil:
+        cdef int k
         self.errors[0] = self.errors[1] = 0
+        for k in range(0 if fresh else self.bundle.size):
+            self.errors[0] = max(self.errors[0], self.bundle.members[k].error)
         self.refreshed = False
         memset(self.was_exact, 0, self.bundle.shape.n_rows)
 

@@ -73,7 +73,7 @@ class Assembly:
         linear_terms = parts.sum(np.einsum("rc,rc->r", solved.problems.linear, solutions.b))
         report.objectives[parts.pairs] = linear_terms - squared_norms / 2
         report.squared_norms[parts.pairs] = squared_norms
-        report.gaps[parts.pairs] = solutions.gaps / units
+        report.gaps[parts.pairs] = solved.machine.gaps(solutions)
         report.n_steps[parts.pairs] = solutions.n_steps
         report.kernel_counts[parts.pairs] = solutions.kernel_counts
 

@@ -35,12 +35,17 @@ def calibrate(
     limits = limits._replace(tol=max(limits.tol, tuning.CALIBRATION_TOL), checked=bool(rough))
     values, row_folds, row_weights = whole.decision_values, folds[parts.rows], weights[parts.rows]
     statuses = whole.solutions.statuses.copy()
+    # Leaving out a row far beyond the margin changes nothing, so its value counts as held out.
+    is_near = parts.targets * values < tuning.CALIBRATION_MARGIN
+    near = (is_near | (whole.solutions.coefficients != 0)).nonzero()[0]
+    start = whole.only(near)
     for numbers in fold_groups(N_FOLDS, len(parts.rows)):
         held_out = row_folds == numbers[:, np.newaxis]
         solved = solve_folds(
-            kernel, whole.machine, parts, row_weights * ~held_out, whole, limits, team
+            kernel, whole.machine, parts, row_weights * ~held_out, start, limits, team, kept=near
         )
-        values[held_out.nonzero()[1]] = solved.decision_values[held_out.ravel()]
+        lines, places = held_out[:, near].nonzero()
+        values[near[places]] = solved.decision_values.reshape(len(numbers), -1)[lines, places]
         by_fold = solved.solutions.statuses.reshape(len(numbers), -1)
         for limit in Status.OUT_OF_STEPS, Status.OUT_OF_TIME:
             statuses[(by_fold == limit).any(axis=0)] = limit

@@ -39,11 +39,18 @@ def solve_folds(
     neighbour: Neighbour | None,
     limits: Limits,
     team: Team,
-    kept: Solvers | None = None,
+    solvers: Solvers | None = None,
+    kept: Integers | None = None,
 ) -> Solved:
-    """`weights` has a line for each fold, over `parts.rows`. The folds come back end to end."""
+    """`weights` has a line for each fold, over `parts.rows`. The folds come back end to end.
+
+    If only some of the rows are `kept`, the others count towards the totals but stay at 0.
+    """
     folds = parts.repeated(len(weights))
     problems = machine.problems(folds, weights.ravel(), kernel.typical_value)
+    if kept is not None:
+        kept = (kept + len(parts.rows) * np.arange(len(weights))[:, np.newaxis]).ravel()
+        folds, problems = folds.only(kept), problems.only(kept)
     start = neighbour.start_for(kernel, machine, folds, problems) if neighbour else None
-    solutions = solve(kernel, problems, start, limits, team, kept, len(weights))
+    solutions = solve(kernel, problems, start, limits, team, solvers, len(weights))
     return Solved(kernel, machine, folds, problems, solutions)

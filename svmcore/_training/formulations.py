@@ -30,6 +30,10 @@ class Machine:
         """What each problem's solution is divided by to give the model."""
         return np.ones(len(solutions.gaps))
 
+    def gaps(self, solutions: Solutions) -> Floats:
+        """Each problem's gap, in those units."""
+        return solutions.gaps
+
     def offsets(self, problems: Problems, solutions: Solutions) -> Floats:
         """Each problem's intercept, before that division."""
         return solutions.offsets.sum(axis=1) / solutions.offsets.shape[1]
@@ -109,8 +113,18 @@ class NuSVC(Machine):
             )
 
     def units(self, solutions: Solutions) -> Floats:
+        margins = self._margins(solutions)
+        return np.where(margins > 0, margins, 1.0)
+
+    def gaps(self, solutions: Solutions) -> Floats:
+        return np.where(
+            self._margins(solutions) > 0, solutions.gaps / self.units(solutions), np.inf
+        )
+
+    def _margins(self, solutions: Solutions) -> Floats:
+        """0 where one is too small to divide by."""
         margins = (solutions.offsets[:, 1] - solutions.offsets[:, 0]) / 2
-        return np.where(margins > 1e-200, margins, 1.0)
+        return np.where(margins > 1e-200, margins, 0.0)
 
     def guess(self, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
         masses = parts.sum(abs(coefficients))

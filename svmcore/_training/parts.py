@@ -34,6 +34,11 @@ class Parts:
         """Each problem's value, for each of its rows."""
         return values.repeat(self.sizes)
 
+    def only(self, kept: Integers) -> "Parts":
+        """With just these rows, in rising order."""
+        starts = np.searchsorted(kept, self.starts)
+        return Parts(self.pairs, starts, self.rows[kept], self.targets[kept], self.opponents[kept])
+
     def repeated(self, times: int) -> "Parts":
         if times == 1:
             return self

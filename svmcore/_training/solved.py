@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmcore._kernels.kernel import Kernel
-from svmcore._runtime.types import Floats
+from svmcore._runtime.types import Floats, Integers
 from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
@@ -40,6 +40,16 @@ class Solved:
         spread = self.parts.spread
         return self.solutions.scores / spread(self.units) + spread(self.intercepts)
 
+    def only(self, kept: Integers) -> "Solved":
+        """With just these rows, in rising order, which must include the support vectors."""
+        b, scores = self.solutions.b[kept], self.solutions.scores[kept]
+        return replace(
+            self,
+            parts=self.parts.only(kept),
+            problems=self.problems.only(kept),
+            solutions=replace(self.solutions, b=b, scores=scores),
+        )
+
     def each_fold(self, parts: Parts) -> list["Solved"]:
         """Apart again, if these are `parts` repeated."""
         if parts is self.parts:
@@ -65,7 +75,9 @@ class Solved:
         b *= scales[:, np.newaxis]
         if kernel is not self.kernel:  # Scores from float32 would taint float64.
             return Start.from_guess(b)
-        return Start(b, coefficients * scales, np.tile(solutions.scores, times) * scales)
+        scores = np.tile(solutions.scores, times) * scales
+        errors = np.tile(solutions.errors, times) * scales[parts.starts[:-1]]
+        return Start(b, coefficients * scales, scores, errors)
 
 
 def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:

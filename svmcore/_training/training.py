@@ -148,13 +148,13 @@ def train_path(
         limits = limits._replace(scores_held_out=True)
     for parts in examples.parts(machines[0], included, len(folds)):
         neighbour: Neighbour | None = earlier
-        kept: Solvers | None = {} if len(machines) > 1 else None
+        solvers: Solvers | None = {} if len(machines) > 1 else None
         part_weights = weights.take(parts.rows, axis=1)
         for machine, fold_assemblies in zip(machines, assemblies, strict=True):
             kernel = kernels.for_bound(machine.C * weights.max(), team)
             limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
             together = solve_folds(
-                kernel, machine, parts, part_weights, neighbour, limits, team, kept
+                kernel, machine, parts, part_weights, neighbour, limits, team, solvers
             )
             for fold, solved in enumerate(together.each_fold(parts)):
                 assembly = fold_assemblies[fold]

@@ -178,6 +178,8 @@ STAYING_MASS = 0.4
 # score's terms are under this size.
 CALIBRATION_TOL = 0.03
 UNCHECKED_TERM = 50.0
+# A fold trains without the rows beyond this margin in the full fit: few would come into play.
+CALIBRATION_MARGIN = 1.4
 
 # ---- Prediction
 

@@ -114,3 +114,10 @@ def test_ctrl_c_stops_the_work_and_its_threads(call):
     interrupter.join()
     assert threading.active_count() == threads
     assert_array_equal(model.decision_function(X[:9]), expected)
+
+
+def test_a_nu_svc_stopped_before_it_has_a_margin_does_not_claim_a_small_gap():
+    X, y = clouds(600, 1, apart=0)
+    with pytest.warns(ConvergenceWarning, match="missed tol"):
+        model = build("NuSVC", nu=0.05, max_iter=20, tol=0.5).fit(X, y)
+    assert model.kkt_gap_[0] == np.inf

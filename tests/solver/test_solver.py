@@ -93,6 +93,19 @@ def test_any_guess_leads_to_the_optimum_and_the_optimum_to_no_steps():
     assert again.n_steps[0] == 0
 
 
+def test_an_error_that_a_start_declares_is_looked_for_beyond_the_extremes():
+    K, problem = gaussian(900), random_problem(900)
+    first = solved(K, problem, itemsize=4, tol=1e-3)
+    gradient = problem.linear.ravel() - first.scores - first.offsets[0, 0]
+    # A row at its bound now violates, but its stale score says that it rests.
+    row = np.where(first.b.ravel() == problem.lower.ravel(), abs(gradient + 0.3), 9).argmin()
+    scores = first.scores.copy()
+    problem.linear[row] += 0.5
+    scores[row] += 0.5
+    start = Start(first.b, first.coefficients, scores, errors=0.5)
+    assert_solved(K, problem, solved(K, problem, 4, start, tol=1e-3), tol=1e-3)
+
+
 @pytest.mark.parametrize("max_iter", [0, 1, 50, 700])
 def test_a_step_limit_leaves_a_feasible_point_and_its_true_gap(max_iter):
     K, problem = gaussian(900), random_problem(900)
