@@ -2,6 +2,7 @@
 
 from libc.math cimport INFINITY
 
+from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport (
     LANES, dot, exported, if_greater, lane_max, load, real, splat, store, vmax, vmin, vreal,
 )
@@ -10,6 +11,7 @@ from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
 cdef enum:
     UNROLL = 4
     SPAN = UNROLL * LANES
+    AHEAD = 256  # values of a row that are asked for before they are needed
 
 
 cdef struct Leader:
@@ -18,6 +20,13 @@ cdef struct Leader:
 
 
 ctypedef vreal (*KeyAt)(const Pass* data, Py_ssize_t k) noexcept nogil
+
+
+cdef inline void fetch_ahead(const void* row, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    """A row is too short for the processor to start following it in time."""
+    cdef Py_ssize_t line
+    for line in range(count * <int> sizeof(real) // 64):
+        prefetch(<const char*> (<const real*> row + first) + 64 * line)
 
 
 cdef inline vreal largest(vreal so_far, const vreal* keys) noexcept nogil:
@@ -61,7 +70,9 @@ cdef Choice update_and_choose_first(const Pass* shared) noexcept nogil:
     cdef vreal[UNROLL] keys
     cdef vreal change, step = splat(data.step), start = splat(0)
     cdef Py_ssize_t u, k, first = 0
+    fetch_ahead(data.row_j, 0, AHEAD)
     while first < data.size:
+        fetch_ahead(data.row_j, first + AHEAD, SPAN)
         for u in range(UNROLL):
             k = first + u * LANES
             change = load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k)
@@ -92,7 +103,9 @@ cdef Choice choose_second(const Pass* shared) noexcept nogil:
     cdef vreal[UNROLL] keys, drops
     cdef vreal widest = splat(0), start = splat(0)
     cdef Py_ssize_t u, first = 0
+    fetch_ahead(data.row_i, 0, AHEAD)
     while first < data.size:
+        fetch_ahead(data.row_i, first + AHEAD, SPAN)
         for u in range(UNROLL):
             drops[u], keys[u] = drop(&data, first + u * LANES), gain(&data, first + u * LANES)
         widest = vmax(widest, vmax(vmax(drops[0], drops[1]), vmax(drops[2], drops[3])))
