@@ -39,7 +39,7 @@ def calibrate(
     is_near = parts.targets * values < tuning.CALIBRATION_MARGIN
     near = (is_near | (whole.solutions.coefficients != 0)).nonzero()[0]
     start = whole.only(near)
-    for numbers in fold_groups(N_FOLDS, len(parts.rows)):
+    for numbers in fold_groups(N_FOLDS, len(parts.rows), tuning.BATCH_ROWS):
         held_out = row_folds == numbers[:, np.newaxis]
         solved = solve_folds(
             kernel, whole.machine, parts, row_weights * ~held_out, start, limits, team, kept=near

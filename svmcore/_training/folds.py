@@ -16,7 +16,6 @@ from svmcore._solver.scheduling import Solvers, solve
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
 from svmcore._training.solved import Solved
-from svmcore._tuning import kernel as tuning
 
 
 class Neighbour(Protocol):
@@ -25,9 +24,9 @@ class Neighbour(Protocol):
     ) -> Start: ...
 
 
-def fold_groups(n_folds: int, n_rows: int) -> list[Integers]:
-    """The folds in groups small enough to solve together."""
-    most = min(max(tuning.FOLD_ROWS // n_rows, 1), MAX_MEMBERS)
+def fold_groups(n_folds: int, n_rows: int, most_rows: int) -> list[Integers]:
+    """The folds in groups that can be solved together, with about `most_rows` between them."""
+    most = min(max(int(most_rows / n_rows + 0.2), 1), MAX_MEMBERS)
     return np.array_split(np.arange(n_folds), -(-n_folds // most))
 
 

@@ -1,7 +1,7 @@
 """Cross-validation over a grid. A chain is one kernel and a few folds, solved along rising C.
 
 Chains need nothing from each other, so they can run side by side, here or on other machines, and
-give the same result wherever they do.
+each gives the same result wherever it runs.
 """
 
 from collections.abc import Callable, Sequence
@@ -53,7 +53,7 @@ def sharing_folds(
 ) -> list[tuple[int, ...]]:
     """The folds in groups that train on much the same rows, and on the same classes."""
     groups: list[tuple[int, ...]] = []
-    for folds in fold_groups(n_folds, len(examples.weights)):
+    for folds in fold_groups(n_folds, len(examples.weights), tuning.SEARCH_ROWS):
         used = np.zeros((len(folds), len(examples.weights)), bool)
         for line, fold in zip(used, folds, strict=True):
             line[training_rows(fold)] = True
@@ -85,7 +85,6 @@ class Grid:
         self.chains = [Chain(kernel, folds) for kernel in order for folds in groups]
         if not isinstance(choices[0], Formula) or choices[0].kind == "linear":  # Nothing to share.
             self.chains = [single for chain in self.chains for single in chain.apart()]
-        self.passes = tuning.PASSES_A_SOLVE * len(machines)
         # Each chain has the whole cache of a plain fit, so only a few large ones run at once.
         budget = tuning.CACHE_SHARES * int(min(limits.cache_size * 2**20, 2**58))
         _, self.at_once = share_cache(budget, np.full(len(self.chains), n_rows))
@@ -97,7 +96,7 @@ class Grid:
             self.choices[kernel],
             X,
             centred=self.machines[0].sums_to_zero,
-            passes=self.passes,
+            passes=tuning.PASSES_A_SOLVE * len(self.machines),
             cache_size=self.limits.cache_size,
         )
 

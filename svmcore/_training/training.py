@@ -51,8 +51,7 @@ class Examples:
     def parts(self, machine: Machine, included: Mask, n_folds: int) -> Iterable[Parts]:
         rows = included.nonzero()[0]
         if machine.classifies:
-            batch_rows = min(tuning.BATCH_ROWS, tuning.FOLD_ROWS // n_folds)
-            return pair_parts(rows, self.labels, self.n_classes, batch_rows)
+            return pair_parts(rows, self.labels, self.n_classes, tuning.BATCH_ROWS // n_folds)
         return [single_part(rows, self.targets)]
 
     def calibration_folds(self, generator: np.random.Generator) -> Integers:
@@ -146,7 +145,7 @@ def train_path(
     if held_out is not None:
         included |= held_out & examples.live[examples.labels]
         limits = limits._replace(scores_held_out=True)
-    for parts in examples.parts(machines[0], included, len(folds)):
+    for parts in examples.parts(machines[0], included, N_FOLDS if calibration else len(folds)):
         neighbour: Neighbour | None = earlier
         solvers: Solvers | None = {} if len(machines) > 1 else None
         part_weights = weights.take(parts.rows, axis=1)

@@ -154,11 +154,11 @@ DOMINANT_SHARE = 0.4
 # Problems are handed to a thread in runs of about this cost, guessed from so many support vectors.
 RUN_CYCLES = 2e6
 TYPICAL_SOURCES = 500
-# Rows of class pairs formulated at a time: about 20 MB.
+# Rows of class pairs and calibration folds formulated at a time, at up to 320 bytes each.
 BATCH_ROWS = 2**18
-# Rows of the folds that are solved together: about 100 MB. They must each train on this share of
-# the rows that any of them does, or the values that only some need cost more than sharing saves.
-FOLD_ROWS = 2**19
+# A search has more memory for the folds that it solves together. They must each train on this share
+# of the rows that any of them does, or the values that only some need cost more than sharing saves.
+SEARCH_ROWS = 2**20
 FOLD_OVERLAP = 0.65
 # Carrying moves to the scores of several folds costs this many times as much as to one's.
 SHARED_UPDATE_COST = 1.3
