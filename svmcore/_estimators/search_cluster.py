@@ -1,6 +1,7 @@
 """Hands the chains of a search to Dask, when joblib has been told to use it."""
 
 import warnings
+from itertools import islice
 from typing import Any
 
 from joblib.parallel import get_active_backend
@@ -24,14 +25,24 @@ def run_on_cluster(job: Job, client: Any, monitor: Monitor, problems_each: int) 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = client.compute(delayed(job, pure=False, traverse=False))
-    chains = job.grid.chains
-    if sum(client.nthreads().values()) > 2 * len(chains):  # Sharing values only halves the work.
+    chains, n_threads = job.grid.chains, max(sum(client.nthreads().values()), 1)
+    if n_threads > 2 * len(chains):  # Sharing values only halves the work.
         chains = [single for chain in chains for single in chain.apart()]
-    # With few tasks, Dask would give them all to the one worker that has the data.
-    client.replicate(sent, len(chains))
-    futures = client.map(_run_chain, chains, job=sent, pure=False)
+    futures, running = [], as_completed(with_results=True)
+    waiting = iter(chains)
+
+    def submit(count: int) -> None:
+        for chain in islice(waiting, count):
+            futures.append(client.submit(_run_chain, chain, sent, pure=False))
+            running.add(futures[-1])
+
     try:
-        for _, outcomes in as_completed(futures, with_results=True):
+        # Chains are few and unequal. Given all at once, Dask queues them behind each other on the
+        # worker that has the data, so every worker gets the data, and a chain when it is free.
+        client.replicate(sent, len(chains))
+        submit(n_threads)
+        for _, outcomes in running:
+            submit(1)
             monitor.n_solved += problems_each * sum(map(len, outcomes.values()))
             monitor.check()
         return client.gather(futures)

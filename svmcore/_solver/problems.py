@@ -46,7 +46,10 @@ class Problems:
 
 
 class Start(NamedTuple):
-    """A guess at the solution, feasible or not, and any point whose scores are known."""
+    """A guess at the solution, feasible or not, and any point whose scores are known.
+
+    Solving uses it up: the guess and the scores become the solution's.
+    """
 
     guess: Floats  # as `Problems.linear`
     known_coefficients: Floats  # for each row
@@ -55,7 +58,7 @@ class Start(NamedTuple):
 
     @classmethod
     def from_guess(cls, guess: Floats) -> "Start":
-        return cls(guess, *np.zeros((2, len(guess))))
+        return cls(guess, np.zeros(len(guess)), np.zeros(len(guess)))
 
 
 class Limits(NamedTuple):

@@ -27,15 +27,16 @@ def solve(
 ) -> Solutions:
     """Solve all the problems: small ones side by side, large ones in turn on all threads.
 
-    Calls on the same rows may pass the same `kept`, for a single problem to keep its cache in.
+    Calls on the same rows may pass the same `kept`, to reuse a solver's memory and, for a single
+    problem, its cache.
     The problems may be `n_series` series end to end, each on the same rows as the first. Those at
     one place in the series then share their kernel values, if the kernel can.
     """
     start = start or Start.from_guess(np.zeros_like(problems.linear))
     n_problems = len(problems.totals)
     solutions = Solutions(
-        b=start.guess.copy(),
-        scores=start.known_scores.copy(),
+        b=start.guess,
+        scores=start.known_scores,
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
         errors=np.zeros(n_problems) + start.errors,
@@ -53,9 +54,9 @@ def solve(
     budget = int(min(limits.cache_size * 2**20, 2**60))
     share, at_once = share_cache(budget, sizes)
     runs = _split_into_runs(sizes.tolist(), kernel.cycles_per_value)
-    solvers = kept if kept is not None and n_bundles == 1 else {}
-    if (kernel, team) not in solvers:
-        solvers.clear()
+    solvers = {} if kept is None else kept
+    for outdated in solvers.keys() - {(kernel, team)}:
+        del solvers[outdated]
 
     def solve_run(run: tuple[int, int], lane: Team) -> None:
         if (kernel, lane) not in solvers:

@@ -84,7 +84,9 @@ class Assembly:
         if self.n_classes <= 2:
             self.row_values[parts.rows] = solved.decision_values
         else:
-            np.fmin.at(self.row_values, parts.rows, parts.targets * solved.decision_values)
+            margins = solved.decision_values
+            margins *= parts.targets
+            np.fmin.at(self.row_values, parts.rows, margins)
 
     def add_sigmoids(self, parts: Parts, sigmoids: Floats, statuses: Integers) -> None:
         self.report.sigmoids[parts.pairs], self.report.statuses[parts.pairs] = sigmoids, statuses

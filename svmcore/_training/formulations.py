@@ -81,7 +81,8 @@ class CSVC(Machine):
     classifies = True
 
     def problems(self, parts: Parts, weights: Floats, typical_value: float) -> Problems:
-        bounds = parts.targets * self._bounds(weights)
+        bounds = self._bounds(weights)
+        bounds *= parts.targets
         return _problems(parts, parts.targets, bounds, np.zeros(len(parts.pairs)))
 
 

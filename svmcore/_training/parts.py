@@ -42,11 +42,16 @@ class Parts:
     def repeated(self, times: int) -> "Parts":
         if times == 1:
             return self
-        starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
-        rows, opponents = np.tile(self.rows, times), np.tile(self.opponents, times)
-        return Parts(
-            np.tile(self.pairs, times), starts, rows, np.tile(self.targets, times), opponents
-        )
+        if times not in self._repeats:  # Each C of a search asks again.
+            starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
+            pairs, rows = np.tile(self.pairs, times), np.tile(self.rows, times)
+            targets, opponents = np.tile(self.targets, times), np.tile(self.opponents, times)
+            self._repeats[times] = Parts(pairs, starts, rows, targets, opponents)
+        return self._repeats[times]
+
+    @cached_property
+    def _repeats(self) -> dict[int, "Parts"]:
+        return {}
 
 
 def class_pairs(n_classes: int) -> tuple[Integers, Integers]:

@@ -32,13 +32,18 @@ class Solved:
 
     @property
     def coefficients(self) -> Floats:
-        return self.solutions.coefficients / self.parts.spread(self.units)
+        return self._in_units(self.solutions.coefficients)
 
     @property
     def decision_values(self) -> Floats:
         """For each row of each problem, held out or not."""
-        spread = self.parts.spread
-        return self.solutions.scores / spread(self.units) + spread(self.intercepts)
+        values = self.parts.spread(self.intercepts)
+        values += self._in_units(self.solutions.scores)
+        return values
+
+    def _in_units(self, values: Floats) -> Floats:
+        units = self.units
+        return values if (units == 1).all() else values / self.parts.spread(units)
 
     def only(self, kept: Integers) -> "Solved":
         """With just these rows, in rising order, which must include the support vectors."""
@@ -75,9 +80,11 @@ class Solved:
         b *= scales[:, np.newaxis]
         if kernel is not self.kernel:  # Scores from float32 would taint float64.
             return Start.from_guess(b)
-        scores = np.tile(solutions.scores, times) * scales
+        scores = np.tile(solutions.scores, times)
+        coefficients *= scales
+        scores *= scales
         errors = np.tile(solutions.errors, times) * scales[parts.starts[:-1]]
-        return Start(b, coefficients * scales, scores, errors)
+        return Start(b, coefficients, scores, errors)
 
 
 def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
@@ -88,9 +95,11 @@ def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Probl
     """
     if not 0 < ratio < np.inf or ratio == 1:
         return np.ones(len(coefficients))
-    masses, widths = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
-    at_bound = masses * ratio >= widths * (1 - 1e-9)
-    shares = parts.sum(masses * at_bound) / np.maximum(parts.sum(masses), 1e-300)
+    masses, old_bounds = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
+    old_bounds *= (1 - 1e-9) / ratio
+    totals = np.maximum(parts.sum(masses), 1e-300)
+    masses *= masses >= old_bounds
+    shares = parts.sum(masses) / totals
     powers = np.interp(shares, (tuning.STAYING_MASS, 1), (0, 1))
     powers[(shares > tuning.FOLLOWING_MASS) | (ratio < 1)] = 1
     return parts.spread(ratio**powers)

@@ -89,7 +89,7 @@ def test_any_guess_leads_to_the_optimum_and_the_optimum_to_no_steps():
     wild = Start(np.random.default_rng(5).normal(size=(300, 2)) * 9, np.zeros(300), np.zeros(300))
     first = solved(K, problem, start=wild)
     assert_solved(K, problem, first)
-    again = solved(K, problem, start=Start(first.b, first.coefficients, first.scores))
+    again = solved(K, problem, start=Start(first.b.copy(), first.coefficients, first.scores))
     assert again.n_steps[0] == 0
 
 
@@ -102,7 +102,7 @@ def test_an_error_that_a_start_declares_is_looked_for_beyond_the_extremes():
     scores = first.scores.copy()
     problem.linear[row] += 0.5
     scores[row] += 0.5
-    start = Start(first.b, first.coefficients, scores, errors=0.5)
+    start = Start(first.b.copy(), first.coefficients, scores, errors=0.5)
     assert_solved(K, problem, solved(K, problem, 4, start, tol=1e-3), tol=1e-3)
 
 
