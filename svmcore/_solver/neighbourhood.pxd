@@ -12,7 +12,7 @@ from svmcore._solver.shrinking cimport ActiveSet
 cdef class Neighbourhoods:
     cdef Team team
     cdef Buffer room
-    cdef double reach  # the mean kernel value among the variables in play; negative until measured
+    cdef bint measured, is_local  # whether the kernel is narrow, and yet rows have neighbours
     # The variables in play, as last listed:
     cdef Py_ssize_t count
     cdef Candidate* candidates

@@ -18,6 +18,7 @@ cdef Py_ssize_t NEIGHBOURHOOD_FREE = tuning.NEIGHBOURHOOD_FREE
 cdef double NEIGHBOURHOOD_SHARE = tuning.NEIGHBOURHOOD_SHARE
 cdef double NEIGHBOURHOOD_CYCLES = tuning.NEIGHBOURHOOD_CYCLES
 cdef double NEIGHBOURHOOD_REACH = tuning.NEIGHBOURHOOD_REACH
+cdef double NEIGHBOURHOOD_MASS = tuning.NEIGHBOURHOOD_MASS
 cdef double NEIGHBOURHOOD_SIZE = tuning.NEIGHBOURHOOD_SIZE
 
 cdef enum:
@@ -34,7 +35,7 @@ cdef class Neighbourhoods:
         self.team, self.room = team, Buffer()
 
     cdef void reset(self) noexcept nogil:
-        self.reach = -1
+        self.measured = False
 
     cdef bint suit(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil:
         if not (
@@ -46,19 +47,21 @@ cdef class Neighbourhoods:
         cdef Py_ssize_t[REACH_SAMPLE] sample
         cdef double[REACH_SAMPLE] weights
         cdef Py_ssize_t i
-        if self.reach < 0:
+        cdef double mass = 0
+        if not self.measured:
             self.list_in_play(bundle, active, 0)
             for i in range(REACH_SAMPLE):
                 sample[i] = self.kernel_rows[i * self.count // REACH_SAMPLE]
-                weights[i] = 1.0 / (REACH_SAMPLE * self.count)
+                weights[i] = 1.0 / REACH_SAMPLE
             kernel.add_sums(
                 self.kernel_rows, self.count, Terms(&sample[0], REACH_SAMPLE, &weights[0], 1, 0),
                 self.closeness, self.team,
             )
-            self.reach = 0
             for i in range(self.count):
-                self.reach += self.closeness[i]
-        return self.reach <= NEIGHBOURHOOD_REACH
+                mass += self.closeness[i]
+            self.measured = True
+            self.is_local = NEIGHBOURHOOD_MASS <= mass <= NEIGHBOURHOOD_REACH * self.count
+        return self.is_local
 
     cdef Py_ssize_t choose(
         self, Bundle bundle, ActiveSet active, Kernel kernel, double least_urge,

@@ -164,3 +164,10 @@ def test_a_margin_too_small_to_divide_by_leaves_a_finite_model():
     X, y = clouds()
     with pytest.warns(ConvergenceWarning, match="margin collapsed"):
         assert np.isfinite(NuSVC(kernel="linear").fit(X * 1e-160, y).dual_coef_).all()
+
+
+def test_rows_with_no_neighbours_cost_about_one_kernel_matrix():
+    X, y = clouds(3000, 10)
+    model = SVC(C=10, gamma=30).fit(X, y)
+    assert_optimal(model, X, y)
+    assert model.n_kernel_evaluations_ < 2 * 3000**2
