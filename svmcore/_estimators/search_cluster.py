@@ -25,14 +25,14 @@ def run_on_cluster(job: Job, client: Any, monitor: Monitor, problems_each: int) 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = client.compute(delayed(job, pure=False, traverse=False))
-    chains, n_threads = job.grid.chains, max(sum(client.nthreads().values()), 1)
-    if n_threads > 2 * len(chains):  # Sharing values only halves the work.
+    chains = job.grid.chains
+    if _thread_count(client) > 2 * len(chains):  # Sharing values only halves the work.
         chains = [single for chain in chains for single in chain.apart()]
     futures, running = [], as_completed(with_results=True)
     waiting = iter(chains)
 
-    def submit(count: int) -> None:
-        for chain in islice(waiting, count):
+    def fill_idle_threads() -> None:
+        for chain in islice(waiting, max(_thread_count(client) - running.count(), 0)):
             futures.append(client.submit(_run_chain, chain, sent, pure=False))
             running.add(futures[-1])
 
@@ -40,14 +40,19 @@ def run_on_cluster(job: Job, client: Any, monitor: Monitor, problems_each: int) 
         # Chains are few and unequal. Given all at once, Dask queues them behind each other on the
         # worker that has the data, so every worker gets the data, and a chain when it is free.
         client.replicate(sent, len(chains))
-        submit(n_threads)
+        fill_idle_threads()
         for _, outcomes in running:
-            submit(1)
+            fill_idle_threads()
             monitor.n_solved += problems_each * sum(map(len, outcomes.values()))
             monitor.check()
         return client.gather(futures)
     finally:
         client.cancel([sent, *futures])
+
+
+def _thread_count(client: Any) -> int:
+    """Asked anew each time, since workers come and go."""
+    return max(sum(client.nthreads().values()), 1)
 
 
 def _run_chain(chain: Chain, job: Job) -> Outcomes:
