@@ -12,6 +12,8 @@ cdef extern from "<stdatomic.h>" nogil:
 # One chunk of a job. `scratch` belongs to the thread that runs it. Any thread may get any chunk,
 # so what a chunk computes must depend on `index` alone. Keep a chunk under about 0.1 s.
 ctypedef int (*Task)(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil
+# The whole of a job that is not cut into chunks.
+ctypedef int (*Errand)(void* context) except -1 nogil
 
 
 cdef struct Bell:  # Wakes one sleeping thread.
@@ -43,14 +45,26 @@ cdef class Team:
     cdef atomic_llong closing
     cdef atomic_llong unfinished
 
+    cdef Errand errand
+    cdef void* errand_context
+    cdef atomic_llong errand_unclaimed
+    cdef atomic_llong errand_unfinished
+
     # Runs chunks 0..count-1 and returns when all are done, polling the monitor in between.
     # `cycles` is a rough cost of the whole job: one too small for threads stays on the caller's.
     cdef int run(self, Task task, void* context, Py_ssize_t count, double cycles) except -1 nogil
+    # Runs `main` on this thread, and `errand` on another or else afterwards. Only `main` may use the
+    # team, and it gets the errand's thread too once that is free.
+    cdef int run_beside(
+        self, Errand errand, Errand main, void* context, double cycles
+    ) except -1 nogil
 
     cdef Py_ssize_t share(self) except -1 nogil  # the threads that it may use now
+    cdef Py_ssize_t muster(self, double cycles, Py_ssize_t most) except -1 nogil
     cdef int hire(self, Py_ssize_t n_workers) except -1
     cdef void work(self, Buffer scratch) noexcept nogil
     cdef void run_chunk(self, Py_ssize_t index, Buffer scratch) noexcept nogil
-    cdef void await_chunks(self) noexcept nogil
+    cdef void take_errand(self) noexcept nogil
+    cdef int await_others(self, bint (*done)(Team) noexcept nogil) except -1 nogil
     cdef void note_failure(self) noexcept nogil
     cdef int raise_failure(self) except -1

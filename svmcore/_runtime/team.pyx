@@ -55,16 +55,25 @@ cdef bint wait_for(Bell* bell, bint (*ready)(Team) noexcept nogil, Team team) no
 
 
 cdef bint has_news(Team team) noexcept nogil:
-    return atomic_load(&team.unclaimed) > 0 or atomic_load(&team.closing)
+    return (
+        atomic_load(&team.unclaimed) > 0
+        or atomic_load(&team.errand_unclaimed)
+        or atomic_load(&team.closing)
+    )
 
 
 cdef bint job_done(Team team) noexcept nogil:
     return atomic_load(&team.unfinished) == 0
 
 
+cdef bint errand_done(Team team) noexcept nogil:
+    return atomic_load(&team.errand_unfinished) == 0
+
+
 # Cython can catch an exception only with the GIL, which a chunk must not take. So a chunk is called
 # through a pointer that hides its exception, and the -1 that it returns is handled by hand.
 ctypedef int (*UncheckedTask)(void*, Py_ssize_t, Buffer) noexcept nogil
+ctypedef int (*UncheckedErrand)(void*) noexcept nogil
 ctypedef int (*UncheckedPoll)(Monitor) noexcept nogil
 
 
@@ -159,16 +168,8 @@ cdef class Team:
         return results
 
     cdef int run(self, Task task, void* context, Py_ssize_t count, double cycles) except -1 nogil:
-        cdef Py_ssize_t i, wanted = <Py_ssize_t> min(cycles / CYCLES_TO_WAKE_THREAD, count) - 1
-        if wanted > 0:
-            self.cycles_seen += cycles
-            wanted = <Py_ssize_t> min(self.cycles_seen / CYCLES_TO_START_THREAD, wanted)
-        if wanted > self.n_workers:
-            wanted = min(wanted, self.share() - 1)
-        if wanted > self.n_workers:
-            with gil:
-                self.hire(wanted)
-        if wanted <= 0:
+        cdef Py_ssize_t i, wanted = self.muster(cycles, count)
+        if wanted == 0:
             for i in range(count):
                 self.monitor.poll()
                 task(context, i, self.scratch)
@@ -180,11 +181,35 @@ cdef class Team:
         for i in range(wanted):
             ring(&self.bells[i + 1])
         self.work(self.scratch)
-        self.await_chunks()
-        if self.monitor.cancelled:
+        return self.await_others(job_done)
+
+    cdef int run_beside(
+        self, Errand errand, Errand main, void* context, double cycles
+    ) except -1 nogil:
+        if self.muster(cycles, 2) == 0:
+            main(context)
+            return errand(context)
+        self.errand, self.errand_context = errand, context
+        atomic_store(&self.errand_unfinished, 1)
+        atomic_store(&self.errand_unclaimed, 1)
+        ring(&self.bells[1])
+        if (<UncheckedErrand> main)(context) < 0:
+            self.note_failure()
+        self.take_errand()
+        return self.await_others(errand_done)
+
+    cdef Py_ssize_t muster(self, double cycles, Py_ssize_t most) except -1 nogil:
+        """How many workers to wake, for a job that can use `most` threads. They have started."""
+        cdef Py_ssize_t wanted = <Py_ssize_t> min(cycles / CYCLES_TO_WAKE_THREAD, most) - 1
+        if wanted > 0:
+            self.cycles_seen += cycles
+            wanted = <Py_ssize_t> min(self.cycles_seen / CYCLES_TO_START_THREAD, wanted)
+        if wanted > self.n_workers:
+            wanted = min(wanted, self.share() - 1)
+        if wanted > self.n_workers:
             with gil:
-                self.raise_failure()
-        return 0
+                self.hire(wanted)
+        return max(wanted, 0)
 
     cdef int hire(self, Py_ssize_t n_workers) except -1:
         if self.bells == NULL:
@@ -211,6 +236,7 @@ cdef class Team:
         with nogil:
             while not atomic_load(&self.closing):
                 if wait_for(&self.bells[worker], has_news, self):
+                    self.take_errand()
                     self.work(scratch)
 
     cdef void work(self, Buffer scratch) noexcept nogil:
@@ -230,10 +256,22 @@ cdef class Team:
         if atomic_fetch_sub(&self.unfinished, 1) == 1:
             ring(&self.bells[0])
 
-    cdef void await_chunks(self) noexcept nogil:
-        while not wait_for(&self.bells[0], job_done, self):
+    cdef void take_errand(self) noexcept nogil:
+        if atomic_load(&self.errand_unclaimed) and atomic_exchange(&self.errand_unclaimed, 0):
+            if (<UncheckedErrand> self.errand)(self.errand_context) < 0:
+                self.note_failure()
+            atomic_store(&self.errand_unfinished, 0)
+            ring(&self.bells[0])
+
+    cdef int await_others(self, bint (*done)(Team) noexcept nogil) except -1 nogil:
+        """Then raise what any of them has."""
+        while not wait_for(&self.bells[0], done, self):
             if unchecked_poll(self.monitor) < 0:
                 self.note_failure()
+        if self.monitor.cancelled:
+            with gil:
+                self.raise_failure()
+        return 0
 
     cdef void note_failure(self) noexcept nogil:
         """Keep the exception that this thread has pending for the caller, and stop the others."""

@@ -14,6 +14,8 @@ cdef struct Block:
     int n_groups
     const void* values  # the kernel values, as reals; see `KernelCache`
     Py_ssize_t stride, itemsize
+    void* diagonal  # padded reals
+    bint diagonal_varies
     double* b
     double* gradient
     double* lower
@@ -59,6 +61,10 @@ cdef struct BlockRoutines:
 
 cdef inline const void* row_at(const Block* block, Py_ssize_t slot) noexcept nogil:
     return <const char*> block.values + slot * block.stride * block.itemsize
+
+
+cdef inline bint is_free(const Block* block, Py_ssize_t slot) noexcept nogil:
+    return (block.b[slot] > block.lower[slot]) & (block.b[slot] < block.upper[slot])
 
 
 cdef inline double least_curvature(const Block* block, double diagonal) noexcept nogil:

@@ -100,7 +100,7 @@ cdef void aim(
         direction.slope += direction.weights[i] * block.gradient[slot]
         direction.curvature += direction.weights[i] * direction.effect[slot]
         direction.noise += direction.weights[i] ** 2 * fabs(
-            real_at(block.values, block.itemsize, slot * block.stride + slot)
+            real_at(block.diagonal, block.itemsize, slot)
         )
     direction.noise = least_curvature(block, direction.noise)
 

@@ -1,9 +1,9 @@
 cimport cython
 
 from svmcore._kernels.kernel cimport Kernel
-from svmcore._runtime.memory cimport Arena
 from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.cache cimport KernelCache
+from svmcore._solver.outsiders cimport Outsiders
 from svmcore._solver.progress cimport Progress, Status
 from svmcore._solver.scores cimport ScoreUpdate
 from svmcore._solver.shrinking cimport ActiveSet
@@ -34,11 +34,10 @@ cdef class Rounds:
     cdef Subproblems subproblems
     cdef ActiveSet active
     cdef ScoreUpdate update
+    cdef Outsiders outsiders
     cdef Progress progress
     cdef Py_ssize_t count  # since `begin`
     cdef Cost last_cost
-    cdef Arena arena
-    cdef Py_ssize_t* outsiders
 
     # Starts on the bundle with these rows active; NULL is the first `count`. The cache is kept only
     # if asked, and only if the kernel is the same.
@@ -55,4 +54,3 @@ cdef class Rounds:
     cdef int restore_all(self) except -1 nogil
     cdef void reset_counts(self) noexcept nogil  # of kernel values, computed and reused
     cdef Py_ssize_t n_computed(self) noexcept nogil
-    cdef int update_outsiders(self) except -1 nogil

@@ -4,7 +4,7 @@ cimport cython
 
 from svmcore._runtime.team cimport Team
 from svmcore._solver.bundle cimport MAX_MEMBERS
-from svmcore._solver.dual cimport Dual, row_of
+from svmcore._solver.dual cimport Dual
 
 from svmcore._tuning import kernel as tuning
 
@@ -15,6 +15,7 @@ cdef double FINAL_REDUCTION = tuning.FINAL_REDUCTION
 cdef double NEIGHBOURHOOD_FINAL = tuning.NEIGHBOURHOOD_FINAL
 cdef Py_ssize_t WHOLE_PROBLEM = tuning.WHOLE_PROBLEM
 cdef double SHRINK_DISTANCE = tuning.SHRINK_DISTANCE
+cdef double STEP_CYCLES = tuning.STEP_CYCLES
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 
 
@@ -32,8 +33,7 @@ cdef class Rounds:
         self.subproblems = Subproblems(self.bundle, self.cache, max_members)
         self.active = ActiveSet(max_variables)
         self.update = ScoreUpdate(self.bundle, max_variables, max_members, team)
-        self.arena = Arena()
-        self.outsiders = <Py_ssize_t*> self.arena.take(max_variables + 1, sizeof(Py_ssize_t))
+        self.outsiders = Outsiders(self.subproblems, self.active, self.update, self.progress)
 
     cdef int begin(
         self, Kernel kernel, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache
@@ -87,13 +87,16 @@ cdef class Rounds:
             reduction, final = NEIGHBOURHOOD_REDUCTION, NEIGHBOURHOOD_FINAL
         elif self.cache.size == shape.n_rows * shape.copies:
             reduction = WHOLE_REDUCTION
-        self.subproblems.solve(
+        self.subproblems.load(
             max(reduction * self.bundle.gap / self.bundle.target, final), self.goal.max_steps
         )
-        self.update_outsiders()
+        self.outsiders.begin()
+        self.outsiders.carry_during_smo()
+        self.subproblems.finish()
+        self.outsiders.carry_rest()
 
-        cdef Py_ssize_t n_moved = self.update.n_sources, size = self.cache.size
-        self.last_cost.block = size * (2.0 * self.subproblems.n_steps + n_moved)
+        cdef Py_ssize_t n_moved = self.outsiders.n_carried, size = self.cache.size
+        self.last_cost.block = size * (STEP_CYCLES * self.subproblems.n_steps + n_moved)
         self.last_cost.update = (self.active.count - size / shape.copies) * (
             SCAN_CYCLES + self.kernel.cycles_per_sum(n_moved)
         )
@@ -101,24 +104,6 @@ cdef class Rounds:
         self.progress.note_gain(self.subproblems.gain)
         self.count += 1
         return 0
-
-    cdef int update_outsiders(self) except -1 nogil:
-        """Carry the round's moves to the active rows that are not in the cache."""
-        cdef const int* slots = self.cache.slots
-        cdef double[MAX_MEMBERS] changes
-        cdef Py_ssize_t i, v, count = 0, copies = self.bundle.shape.copies
-        self.update.begin()
-        for i in range(self.cache.size):
-            v = self.cache.variables[i]
-            self.subproblems.read_changes(i, changes)
-            self.update.add(row_of(self.bundle.shape, v), changes)
-            self.progress.note_move(self.bundle, v, changes)
-        for i in range(self.active.count):
-            self.outsiders[count] = self.active.rows[i]
-            v = self.active.rows[i] * copies
-            count += (slots[v] < 0) & (slots[v + copies - 1] < 0)
-        self.cache.n_reused += self.update.n_sources * (self.active.count - count)
-        return self.update.apply(self.kernel, self.outsiders, count)
 
     cdef bint restore_if_due(self, double gap_share) except -1 nogil:
         cdef double cycles_per_row = SCAN_CYCLES + self.kernel.cycles_per_sum(self.bundle.n_free)

@@ -11,9 +11,15 @@ cdef struct Remembered:  # A row has one for each member of the bundle, side by 
     double coefficient
 
 
+cdef struct Span:
+    Py_ssize_t* rows
+    Py_ssize_t count
+
+
 cdef struct Batch:
     Py_ssize_t end  # in `rows`; it starts where the next batch, or the active rows, end
     Py_ssize_t first_remembered
+    Py_ssize_t n_seen  # of those remembered, by `work_ahead`
     double cycles_then  # the solver's work when it left
 
 
@@ -39,5 +45,11 @@ cdef class ActiveSet:
     cdef int shrink(self, Bundle bundle, double least_urge, const int* slots) except -1 nogil
     # Whether so much work has been done without the latest batch that it should be looked at again.
     cdef bint is_overdue(self, double cycles_per_row) noexcept nogil
+    # Does part of a later `restore` now, for a bundle of one: adds to `update` some moves that seem
+    # final, and returns the batch to apply them to. They come in multiples of `unit` while there
+    # are that many, for about `n_values` kernel values. There may be none.
+    cdef Span work_ahead(
+        self, Bundle bundle, const int* slots, ScoreUpdate update, Py_ssize_t unit, double n_values
+    ) noexcept nogil
     # Makes the latest batch active again, with current scores.
     cdef int restore(self, Bundle bundle, Kernel kernel, ScoreUpdate update) except -1 nogil

@@ -3,13 +3,15 @@
 cimport cython
 from libc.string cimport memcpy
 
+from svmcore._runtime.memory cimport round_up
 from svmcore._solver.bundle cimport MAX_MEMBERS
-from svmcore._solver.dual cimport Dual, coefficient
+from svmcore._solver.dual cimport Dual, coefficient, may_fall, may_rise
 
 from svmcore._tuning import kernel as tuning
 
 cdef double LEAST_SHRINK = tuning.LEAST_SHRINK
 cdef double RESTORE_PATIENCE = tuning.RESTORE_PATIENCE
+cdef double SETTLED_SHARE = tuning.SETTLED_SHARE
 
 cdef enum:
     GLANCE = 101  # rows looked at to see whether a full scan would pay
@@ -20,6 +22,14 @@ cdef inline bint rests(
 ) noexcept nogil:
     cdef Py_ssize_t first = row * copies, last = first + copies - 1
     return (max(urges[first], urges[last]) < least_urge) & (max(slots[first], slots[last]) < 0)
+
+
+cdef inline bint has_settled(const Dual* dual, const int* slots, Py_ssize_t row) noexcept nogil:
+    cdef Py_ssize_t v
+    for v in range(row * dual.copies, (row + 1) * dual.copies):
+        if slots[v] >= 0 or (may_rise(dual, v) and may_fall(dual, v)):
+            return False
+    return True
 
 
 @cython.final
@@ -53,7 +63,7 @@ cdef class ActiveSet:
         cdef Remembered* remembered = <Remembered*> self.remembered.extend(
             self.n_remembered + (self.count - n_leaving) * size + 1, sizeof(Remembered)
         ) + self.n_remembered
-        batches[self.n_batches] = Batch(self.count, self.n_remembered, self.cycles)
+        batches[self.n_batches] = Batch(self.count, self.n_remembered, 0, self.cycles)
         self.leaving[n_leaving] = -1
         for i in range(self.count):
             row = self.rows[i]
@@ -74,6 +84,30 @@ cdef class ActiveSet:
         return self.cycles - batch.cycles_then > (
             RESTORE_PATIENCE * (batch.end - self.count) * cycles_per_row
         )
+
+    cdef Span work_ahead(
+        self, Bundle bundle, const int* slots, ScoreUpdate update, Py_ssize_t unit, double n_values
+    ) noexcept nogil:
+        cdef Batch* batch = <Batch*> self.batches.data
+        cdef Remembered* then
+        cdef Span span = Span(NULL, 0)
+        cdef Py_ssize_t k, n_stayed, wanted
+        cdef double change
+        for k in range(self.n_batches - 1):
+            n_stayed = batch[k + 1].end
+            if update.n_sources or self.count > (1 - SETTLED_SHARE) * n_stayed:
+                break
+            span = Span(self.rows + n_stayed, batch[k].end - n_stayed)
+            wanted = round_up(1 + <Py_ssize_t> (n_values / span.count), unit)
+            while batch[k].n_seen < n_stayed and update.n_sources < wanted:
+                then = <Remembered*> self.remembered.data + batch[k].first_remembered
+                then += batch[k].n_seen
+                batch[k].n_seen += 1
+                if has_settled(bundle.shape, slots, then.row):
+                    change = coefficient(bundle.shape, then.row) - then.coefficient
+                    then.coefficient = coefficient(bundle.shape, then.row)
+                    update.add(then.row, &change)
+        return span
 
     cdef int restore(self, Bundle bundle, Kernel kernel, ScoreUpdate update) except -1 nogil:
         cdef Batch batch = (<Batch*> self.batches.data)[self.n_batches - 1]

@@ -16,7 +16,6 @@ cdef enum:
 
 cdef struct State:
     Pass data
-    void* diagonal
     void* freedom[MAX_GROUPS]  # the other group takes no part
     # Gradients are held relative to their group's middle and in units of the starting gap, so
     # that float32 resolves them whatever the problem's scale.
@@ -31,14 +30,27 @@ cdef inline void note_freedom(const Block* block, State* state, Py_ssize_t slot)
     )
 
 
+cdef void read_diagonal(Block* block) noexcept nogil:
+    cdef double value, first = real_at(block.values, block.itemsize, 0)
+    cdef Py_ssize_t k
+    block.diagonal_varies = False
+    for k in range(block.size):
+        value = real_at(row_at(block, k), block.itemsize, k)
+        block.diagonal_varies |= fabs(value - first) > 100 * least_curvature(block, value)
+        set_real(block.diagonal, block.itemsize, k, value)
+    for k in range(block.size, round_up(block.size, PADDING)):
+        set_real(block.diagonal, block.itemsize, k, 0)
+
+
 cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
     cdef Py_ssize_t k, group, itemsize = block.itemsize, padded = round_up(block.size, PADDING)
-    cdef char* arrays = <char*> room.reserve((2 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
-    cdef double highest, lowest, diagonal, first_diagonal = real_at(block.values, itemsize, 0)
+    cdef char* arrays = <char*> room.reserve((1 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
+    cdef double highest, lowest
     state.data.size, state.unit = block.size, 0
-    state.data.gradient, state.diagonal = arrays, arrays + padded * itemsize
+    state.data.gradient = arrays
+    state.data.diagonal = block.diagonal if block.diagonal_varies else NULL
     for group in range(block.n_groups):
-        state.freedom[group] = arrays + (2 + group) * padded * itemsize
+        state.freedom[group] = arrays + (1 + group) * padded * itemsize
         for k in range(padded):
             set_real(state.freedom[group], itemsize, k, NAN)
         highest, lowest = -INFINITY, INFINITY
@@ -50,18 +62,12 @@ cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
         state.unit = max(state.unit, highest - lowest)
         state.middle[group] = (highest + lowest) / 2 if isfinite(highest + lowest) else 0
 
-    state.data.diagonal = NULL
     for k in range(block.size):
-        diagonal = real_at(row_at(block, k), itemsize, k)
-        if fabs(diagonal - first_diagonal) > 100 * least_curvature(block, diagonal):
-            state.data.diagonal = state.diagonal
-        set_real(state.diagonal, itemsize, k, diagonal)
         set_real(
             state.data.gradient, itemsize, k,
             (block.gradient[k] - state.middle[block.group[k]]) / state.unit,
         )
     for k in range(block.size, padded):
-        set_real(state.diagonal, itemsize, k, 0)
         set_real(state.data.gradient, itemsize, k, 0)
     return 0
 
@@ -75,7 +81,7 @@ cdef inline void move_pair(
     step goes past the pair's own optimum, as in successive over-relaxation.
     """
     cdef Pass* data = &state.data
-    cdef double diagonals = data.diagonal_i + real_at(state.diagonal, block.itemsize, j)
+    cdef double diagonals = data.diagonal_i + real_at(block.diagonal, block.itemsize, j)
     cdef double curvature = diagonals - 2 * real_at(data.row_i, block.itemsize, j)
     cdef double likeness = 1 - curvature / diagonals if 0 < curvature < diagonals else 0
     cdef double drop = (data.highest - real_at(data.gradient, block.itemsize, j)) * state.unit
@@ -112,7 +118,7 @@ cdef Py_ssize_t smo(
         if n_steps >= max_steps:
             break
         data.row_i, data.highest, data.step = row_at(block, first.slot), first.key, 0
-        data.diagonal_i = real_at(state.diagonal, block.itemsize, first.slot)
+        data.diagonal_i = real_at(block.diagonal, block.itemsize, first.slot)
         data.least_curvature = least_curvature(block, data.diagonal_i)
         second = routines.choose_second(data)
         if second.widest * state.unit > tolerance and second.key > 0:

@@ -1,37 +1,44 @@
 """Solves for the working set with all other variables held still."""
 
 cimport cython
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int8_t
 from libc.string cimport memset
 
 from svmcore._runtime.backend cimport routines
-from svmcore._runtime.memory cimport ceil_div
-from svmcore._solver.block cimport PADDING
-from svmcore._solver.bundle cimport Member
-from svmcore._solver.dual cimport gradient, row_of
+from svmcore._runtime.memory cimport ceil_div, round_up
+from svmcore._solver.block cimport PADDING, is_free
+from svmcore._solver.dual cimport Dual, gradient, row_of
 from svmcore._solver.pivoting cimport pivot, pivot_cycles
-from svmcore._solver.smo cimport smo
+from svmcore._solver.smo cimport read_diagonal, smo
 
 from svmcore._tuning import kernel as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
+cdef double EARLY_STEPS = tuning.EARLY_STEPS
+cdef double EARLY_SWEEP = tuning.EARLY_SWEEP
+cdef double SWEEP = tuning.SWEEP
+cdef Py_ssize_t LEAST_SWEEP = tuning.LEAST_SWEEP
 cdef Py_ssize_t EXACT_FINISH_FREE = tuning.EXACT_FINISH_FREE
 cdef double PIVOT_PATIENCE = tuning.PIVOT_PATIENCE
 cdef Py_ssize_t STEPS_PER_VARIABLE = tuning.STEPS_PER_VARIABLE
 
 cdef enum:
-    SLICE_WORK = 1 << 24  # steps x variables between looks at the clock: about 10 ms
-    COLUMNS_PER_CHUNK = 1024
+    SWEEP_WORK = 1 << 24  # steps x variables between looks at the clock: about 10 ms
+    COLUMNS_PER_CHUNK = 1024  # at most
 
 
 @cython.final
 cdef class Subproblem:
-    def __init__(self, Py_ssize_t capacity, Team team not None):
-        self.team, self.arena, self.room = team, Arena(), Buffer()
+    def __init__(self, KernelCache cache not None, Team team not None):
+        cdef Py_ssize_t capacity = cache.most_slots
+        self.cache, self.team, self.arena, self.room = cache, team, Arena(), Buffer()
+        self.momentum = Momentum(capacity)
         for i, itemsize in enumerate((4, 8)):
             self.routines_by_precision[i] = <const BlockRoutines*> routines(
                 "svmcore._solver.passes_simd", itemsize
             )
+        self.block.diagonal = self.arena.take(capacity + PADDING, sizeof(double))
         self.block.b = <double*> self.arena.take(capacity, sizeof(double))
         self.block.gradient = <double*> self.arena.take(capacity, sizeof(double))
         self.block.lower = <double*> self.arena.take(capacity, sizeof(double))
@@ -39,106 +46,134 @@ cdef class Subproblem:
         self.block.group = <int8_t*> self.arena.take(capacity, sizeof(int8_t))
         self.moved = <Py_ssize_t*> self.arena.take(capacity, sizeof(Py_ssize_t))
         self.changes = <double*> self.arena.take(capacity, sizeof(double))
-        self.changes_by_slot = <double*> self.arena.take(capacity, sizeof(double))
+        self.carried = <double*> self.arena.take(capacity, sizeof(double))
         self.effects = <double*> self.arena.take(capacity, sizeof(double))
 
-    cdef void reset(self, const Dual* dual) noexcept nogil:
-        self.smo_cycles, self.last_basis = 0, dual.n_rows
+    cdef void reset(self, Member* member) noexcept nogil:
+        self.member, self.smo_cycles, self.last_basis = member, 0, member.dual.n_rows
 
-    cdef Py_ssize_t solve(
-        self, Dual* dual, KernelCache cache, double tolerance, Py_ssize_t max_steps
-    ) except -1 nogil:
+    cdef void load(self, double tolerance, Py_ssize_t max_steps) noexcept nogil:
+        cdef const Dual* dual = &self.member.dual
         cdef Block* block = &self.block
-        cdef Py_ssize_t slot, v, n_steps
-        self.routines = self.routines_by_precision[cache.itemsize == 8]
-        block.size, block.n_groups = cache.size, dual.n_groups
-        block.values, block.stride, block.itemsize = cache.values, cache.stride, cache.itemsize
+        cdef Py_ssize_t slot, v
+        block.size, block.n_groups = self.cache.size, dual.n_groups
+        block.values, block.stride = self.cache.values, self.cache.stride
+        block.itemsize = self.cache.itemsize
         for slot in range(block.size):
-            v = cache.variables[slot]
-            block.b[slot], block.gradient[slot] = dual.b[v], gradient(dual, v)
+            v = self.cache.variables[slot]
+            block.b[slot] = self.carried[slot] = dual.b[v]
+            block.gradient[slot], block.group[slot] = gradient(dual, v), dual.group[v]
             block.lower[slot], block.upper[slot] = dual.lower[v], dual.upper[v]
-            block.group[slot] = dual.group[v]
-        n_steps = self.optimise(
-            dual, cache, tolerance, min(max_steps, STEPS_PER_VARIABLE * (block.size + PADDING))
-        )
-        self.list_moves(dual, cache)
-        self.write_back(dual, cache)
-        return n_steps
+        read_diagonal(block)
+        self.routines, self.tolerance = self.routines_by_precision[block.itemsize == 8], tolerance
+        self.n_steps = 0
+        self.max_steps = min(max_steps, STEPS_PER_VARIABLE * (block.size + PADDING))
+        self.finished = self.max_steps <= 0
+        self.momentum.stop()
 
-    cdef Py_ssize_t optimise(
-        self, const Dual* dual, KernelCache cache, double tolerance, Py_ssize_t max_steps
-    ) except -1 nogil:
-        """SMO, until it has cost as much as pivoting would for the variables that it is moving."""
+    cdef int advance(self, Py_ssize_t n_steps) except -1 nogil:
+        cdef Py_ssize_t first = self.n_steps
+        while self.n_steps - first < n_steps and not self.finished:
+            self.sweep()
+            self.finished |= self.n_steps >= self.max_steps or self.team.monitor.out_of_time()
+        return 0
+
+    cdef bint is_creeping(self) noexcept nogil:
+        return self.n_steps > EARLY_STEPS * self.block.size
+
+    cdef int sweep(self) except -1 nogil:
+        """Some steps of SMO, and then a push of momentum or a turn of pivoting."""
         cdef Block* block = &self.block
-        cdef Py_ssize_t slot, allowed, taken, n_free, n_steps = 0
-        cdef Py_ssize_t slice_steps = min(2 * (block.size + PADDING), SLICE_WORK // block.size)
-        cdef double overshoot = 0 if dual.is_one_block else OVERSHOOT
-        while n_steps < max_steps:
-            allowed = min(slice_steps, max_steps - n_steps)
-            taken = smo(block, self.routines, tolerance, allowed, overshoot, self.room)
-            n_steps += taken
-            self.team.monitor.poll()
-            n_free = 0
-            for slot in range(block.size):
-                n_free += (block.b[slot] > block.lower[slot]) & (block.b[slot] < block.upper[slot])
-            if taken < allowed and dual.is_one_block and n_free <= EXACT_FINISH_FREE:
-                n_steps += self.run_pivots(1e-6 * tolerance, min(2 * n_free, max_steps - n_steps))
-            if taken < allowed:
-                self.smo_cycles = 0
-            if taken < allowed or self.team.monitor.out_of_time():
-                break
-            self.smo_cycles += taken * (block.size + 150.0)
-            self.list_moves(dual, cache)
-            # SMO leaves more variables free than the kernel's rank, so trust the last basis more.
-            if self.smo_cycles > PIVOT_PATIENCE * self.n_moved * pivot_cycles(
-                block.size, min(n_free, 2 * self.last_basis + 16)
-            ):
-                n_steps += self.run_pivots(tolerance, max_steps - n_steps)
-                self.smo_cycles = 0
-        return n_steps
+        cdef bint is_one_block = self.member.dual.is_one_block
+        cdef double length = SWEEP * self.n_free if self.is_creeping() else EARLY_SWEEP * block.size
+        cdef Py_ssize_t slot, taken, n_free = 0, allowed = min(
+            LEAST_SWEEP + <Py_ssize_t> length, SWEEP_WORK // block.size,
+            self.max_steps - self.n_steps,
+        )
+        cdef double overshoot = 0 if is_one_block or self.momentum.is_pushing() else OVERSHOOT
+        taken = smo(block, self.routines, self.tolerance, allowed, overshoot, self.room)
+        self.n_steps += taken
+        self.smo_cycles += taken * (block.size + 150.0)
+        self.team.monitor.poll()
+        if self.momentum.undo_loss(block):
+            return 0
+        for slot in range(block.size):
+            n_free += is_free(block, slot)
+        self.n_free = n_free
+        if taken < allowed:
+            self.finished, self.smo_cycles = True, 0
+            if is_one_block and n_free <= EXACT_FINISH_FREE:
+                self.run_pivots(1e-6 * self.tolerance, 2 * n_free)
+        elif self.is_creeping() and self.n_steps < self.max_steps:
+            if self.pivoting_is_due():
+                self.run_pivots(self.tolerance, self.max_steps)
+            else:
+                self.momentum.push(block, self.routines)
+        return 0
 
-    cdef Py_ssize_t run_pivots(self, double tolerance, Py_ssize_t max_steps) except -1 nogil:
-        return pivot(
-            &self.block, self.routines, self.routines_by_precision[1].dot, tolerance, max_steps,
-            self.room, self.team.monitor, &self.last_basis,
+    cdef bint pivoting_is_due(self) noexcept nogil:
+        """Whether SMO has cost as much as pivoting would for the variables that it is moving."""
+        self.list_moves()
+        # SMO leaves more variables free than the kernel's rank, so trust the last basis more.
+        return self.smo_cycles > PIVOT_PATIENCE * self.n_moved * pivot_cycles(
+            self.block.size, min(self.n_free, 2 * self.last_basis + 16)
         )
 
-    cdef void list_moves(self, const Dual* dual, KernelCache cache) noexcept nogil:
-        cdef Py_ssize_t slot
-        self.n_moved = 0
-        for slot in range(self.block.size):
-            self.moved[self.n_moved] = slot
-            self.changes_by_slot[slot] = self.block.b[slot] - dual.b[cache.variables[slot]]
-            self.changes[self.n_moved] = self.changes_by_slot[slot]
-            self.n_moved += self.changes[self.n_moved] != 0
+    cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil:
+        self.n_steps += pivot(
+            &self.block, self.routines, self.routines_by_precision[1].dot, tolerance,
+            min(most, self.max_steps - self.n_steps), self.room, self.team.monitor,
+            &self.last_basis,
+        )
+        self.smo_cycles = 0
+        self.momentum.stop()
+        return 0
 
-    cdef int write_back(self, Dual* dual, KernelCache cache) except -1 nogil:
+    cdef void list_moves(self) noexcept nogil:
+        cdef const double* before = self.member.dual.b
+        cdef Py_ssize_t slot, count = 0
+        for slot in range(self.block.size):
+            self.moved[count] = slot
+            self.changes[count] = self.block.b[slot] - before[self.cache.variables[slot]]
+            count += self.changes[count] != 0
+        self.n_moved = count
+
+    cdef int write_back(self) except -1 nogil:
         # SMO's own gradients carry the rounding of every step, so start again from the net moves.
+        cdef Dual* dual = &self.member.dual
         cdef Py_ssize_t i, slot, v, size = self.block.size
+        self.member.n_steps += self.n_steps
+        self.list_moves()
         memset(self.effects, 0, size * sizeof(double))
         self.team.run(
-            combine_chunk, <void*> self, ceil_div(size, COLUMNS_PER_CHUNK),
-            0.5 * size * self.n_moved
+            combine_chunk, <void*> self, ceil_div(size, chunk_columns(size)),
+            0.5 * size * self.n_moved,
         )
         self.gain = 0
         for i in range(self.n_moved):
             slot = self.moved[i]
-            v = cache.variables[slot]
+            v = self.cache.variables[slot]
             self.gain += self.changes[i] * (gradient(dual, v) - self.effects[slot] / 2)
             dual.b[v] = self.block.b[slot]
         for slot in range(size):
-            v = cache.variables[slot]
-            if v % dual.copies == 0 or cache.slots[v - 1] < 0:  # Once for each row.
+            v = self.cache.variables[slot]
+            if v % dual.copies == 0 or self.cache.slots[v - 1] < 0:  # Once for each row.
                 dual.scores[row_of(dual, v)] += self.effects[slot]
         return 0
 
 
+cdef inline Py_ssize_t chunk_columns(Py_ssize_t size) noexcept nogil:
+    """Equal chunks, and an even number of them."""
+    return round_up(ceil_div(size, round_up(ceil_div(size, COLUMNS_PER_CHUNK), 2)), PADDING)
+
+
 cdef int combine_chunk(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
     cdef const Block* block = &(<Subproblem> context).block
+    cdef Py_ssize_t columns = chunk_columns(block.size)
     (<Subproblem> context).routines.combine(
         block, (<Subproblem> context).moved, (<Subproblem> context).changes,
-        (<Subproblem> context).n_moved, index * COLUMNS_PER_CHUNK,
-        min((index + 1) * COLUMNS_PER_CHUNK, block.size), (<Subproblem> context).effects,
+        (<Subproblem> context).n_moved, index * columns, min((index + 1) * columns, block.size),
+        (<Subproblem> context).effects,
     )
     return 0
 
@@ -150,38 +185,42 @@ cdef class Subproblems:
         teams = [cache.team]
         if max_members > 1:  # The members occupy the team themselves.
             teams = [Team(1, cache.team.monitor) for _ in range(max_members)]
-        self.owned = [Subproblem(cache.most_slots, team) for team in teams]
+        self.owned = [Subproblem(cache, team) for team in teams]
         for k, subproblem in enumerate(self.owned):
             self.each[k] = <void*> subproblem
 
     cdef void reset(self) noexcept nogil:
         cdef int k
         for k in range(self.bundle.size):
-            (<Subproblem> self.each[k]).reset(self.bundle.shape)
+            (<Subproblem> self.each[k]).reset(&self.bundle.members[k])
 
-    cdef int solve(self, double gap_share, Py_ssize_t max_steps) except -1 nogil:
+    cdef void load(self, double gap_share, Py_ssize_t max_steps) noexcept nogil:
+        cdef const Member* members = self.bundle.members
+        cdef int k
+        for k in range(self.bundle.size):
+            (<Subproblem> self.each[k]).load(
+                gap_share * members[k].target, max_steps - members[k].n_steps
+            )
+
+    cdef int finish(self) except -1 nogil:
         cdef int k, size = self.bundle.size
-        self.gap_share, self.max_steps = gap_share, max_steps
-        self.cache.team.run(solve_member, <void*> self, size, size * self.cache.size ** 2.0)
+        self.cache.team.run(finish_member, self.each, size, size * self.cache.size ** 2.0)
         self.n_steps, self.gain = 0, 0
         for k in range(size):
-            self.n_steps += self.steps_taken[k]
+            self.n_steps += (<Subproblem> self.each[k]).n_steps
             self.gain += (<Subproblem> self.each[k]).gain
         return 0
 
-    cdef void read_changes(self, Py_ssize_t slot, double* changes) noexcept nogil:
+    cdef void take_changes(self, Py_ssize_t slot, double* changes) noexcept nogil:
+        cdef double now
         cdef int k
         for k in range(self.bundle.size):
-            changes[k] = (<Subproblem> self.each[k]).changes_by_slot[slot]
+            now = (<Subproblem> self.each[k]).block.b[slot]
+            changes[k] = now - (<Subproblem> self.each[k]).carried[slot]
+            (<Subproblem> self.each[k]).carried[slot] = now
 
 
-cdef int solve_member(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
-    cdef Member* member = &(<Subproblems> context).bundle.members[index]
-    cdef Py_ssize_t n_steps = (<Subproblem> (<Subproblems> context).each[index]).solve(
-        &member.dual, (<Subproblems> context).cache,
-        (<Subproblems> context).gap_share * member.target,
-        (<Subproblems> context).max_steps - member.n_steps,
-    )
-    (<Subproblems> context).steps_taken[index] = n_steps
-    member.n_steps += n_steps
-    return 0
+cdef int finish_member(void* each, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef void* subproblem = (<void**> each)[index]
+    (<Subproblem> subproblem).advance(PY_SSIZE_T_MAX)
+    return (<Subproblem> subproblem).write_back()

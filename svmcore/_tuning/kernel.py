@@ -119,6 +119,15 @@ FINAL_REDUCTION = 0.8
 NEIGHBOURHOOD_FINAL = 0.4
 # Over-relaxation between identical rows. It saves a third of the steps at a large C.
 OVERSHOOT = 0.8
+# SMO stops between sweeps. A sweep has the least steps, and more for each free variable. Momentum
+# starts only after the early steps. Those, and their sweeps, count all the block's variables.
+LEAST_SWEEP = 48
+SWEEP = 0.17
+EARLY_STEPS = 0.4
+EARLY_SWEEP = 0.1
+# After n sweeps, a push is n / (n + this) of the last sweep's move, up to the most.
+MOMENTUM_DELAY = 2.0
+MOST_MOMENTUM = 0.9
 # A block still unsolved after this many steps for each variable gives way to a new round.
 STEPS_PER_VARIABLE = 200
 # Pivoting takes over when SMO has spent this share of its estimate, which is on the high side.
@@ -126,6 +135,10 @@ PIVOT_PATIENCE = 0.25
 MAX_BASIS = 1536  # its factor takes 19 MB
 # A small problem with this few free variables is finished exactly, for a few microseconds.
 EXACT_FINISH_FREE = 12
+# A step, for each variable of the block.
+STEP_CYCLES = 2.0
+# From this many variables, SMO takes long enough for the other threads to work beside it.
+OVERLAP_BLOCK = 1000
 
 # ---- Shrinking
 
@@ -135,6 +148,8 @@ SHRINK_DISTANCE = 0.28
 LEAST_SHRINK = 0.15
 # A batch is looked at again once this many times that cost has been spent without it.
 RESTORE_PATIENCE = 24.0
+# Work ahead for a batch starts once this share of the rows that stayed then have left too.
+SETTLED_SHARE = 0.5
 
 # ---- Giving up
 
