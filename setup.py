@@ -15,7 +15,7 @@ from setuptools.command.build_ext import build_ext
 
 CHECKED = os.environ.get("SVMCORE_CHECKED") == "1"
 HEADER = Path("svmcore/_runtime/simd.h")
-FLOAT64_ONLY = {"loops_simd"}  # The linear solvers never compute in float32.
+FLOAT64_ONLY = {"loops_simd", "extremes_simd"}  # The linear solvers, and gradients.
 
 BACKEND_FLAGS = {"baseline": []}
 # On macOS the platform may say "universal2", and ARCHFLAGS then names the one being built.

@@ -53,8 +53,8 @@ cdef class Team:
     # Runs chunks 0..count-1 and returns when all are done, polling the monitor in between.
     # `cycles` is a rough cost of the whole job: one too small for threads stays on the caller's.
     cdef int run(self, Task task, void* context, Py_ssize_t count, double cycles) except -1 nogil
-    # Runs `main` on this thread, and `errand` on another or else afterwards. Only `main` may use the
-    # team, and it gets the errand's thread too once that is free.
+    # Runs `main` on this thread, and `errand` on another or else afterwards. Only `main` may use
+    # the team, and it gets the errand's thread too once that is free.
     cdef int run_beside(
         self, Errand errand, Errand main, void* context, double cycles
     ) except -1 nogil

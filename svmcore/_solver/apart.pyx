@@ -25,13 +25,13 @@ cdef class Apart:
         cdef int size = self.together.bundle.size
         if size == 1 or self.cache_bytes == 0 or self.together.bundle.shape.is_one_block:
             return False
+        cdef Py_ssize_t room = capacity_for(self.cache_bytes, self.together.kernel.itemsize)
+        if not (self.together.working_set.is_neighbourhood or self.together.bundle.n_free < room):
+            return False
         # How many times as many variables the bundle has in play, and active, as a member needs.
         cdef double in_play = self.together.bundle.excess(0)
         cdef double active = self.together.bundle.excess(self.together.least_urge())
         cdef double block = self.together.last_cost.block, update = self.together.last_cost.update
-        cdef Py_ssize_t room = capacity_for(self.cache_bytes, self.together.kernel.itemsize)
-        if not (self.together.working_set.is_neighbourhood or self.together.bundle.n_free < room):
-            return False
         cdef double apart = (block + update * size / active) / in_play + APART_CYCLES
         return apart < block + SHARED_UPDATE_COST * update
 

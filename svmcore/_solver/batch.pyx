@@ -1,6 +1,8 @@
 """Solves a run of problems with one solver, without returning to Python in between."""
 
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.float cimport DBL_EPSILON
+from libc.math cimport fabs
 from libc.stdint cimport int8_t
 
 from svmcore._runtime.memory cimport data_of
@@ -126,6 +128,8 @@ cdef class Batch:
         for row in range(n_rows):
             for k in range(self.n_members):
                 changes[k] = coefficient(&members[k].dual, row) - known[k][row]
+                # Scaling a start misses its new bounds by a last bit, which is not worth a pass.
+                changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(known[k][row])
             solver.rounds.update.add(row, changes)
         return solver.rounds.update.apply(solver.kernel, NULL, n_rows)
 

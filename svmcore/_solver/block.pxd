@@ -14,7 +14,7 @@ cdef struct Block:
     int n_groups
     const void* values  # the kernel values, as reals; see `KernelCache`
     Py_ssize_t stride, itemsize
-    void* diagonal  # padded reals
+    const void* diagonal  # padded reals
     bint diagonal_varies
     double* b
     double* gradient
@@ -67,8 +67,12 @@ cdef inline bint is_free(const Block* block, Py_ssize_t slot) noexcept nogil:
     return (block.b[slot] > block.lower[slot]) & (block.b[slot] < block.upper[slot])
 
 
+cdef inline double rounding_of(double value, Py_ssize_t itemsize) noexcept nogil:
+    if itemsize == sizeof(float):
+        return fabs(value) * FLT_EPSILON + 1e-30
+    return fabs(value) * DBL_EPSILON + 1e-280
+
+
 cdef inline double least_curvature(const Block* block, double diagonal) noexcept nogil:
     """Below this a curvature is rounding noise, and the step runs to a bound."""
-    if block.itemsize == sizeof(float):
-        return fabs(diagonal) * FLT_EPSILON + 1e-30
-    return fabs(diagonal) * DBL_EPSILON + 1e-280
+    return rounding_of(diagonal, block.itemsize)

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int8_t
 
 from svmcore._runtime.memory cimport Arena, Buffer
-from svmcore._solver.dual cimport Dual, Extremes
+from svmcore._solver.dual cimport Dual, Extremes, ExtremesRoutines
 
 cpdef enum:
     MAX_MEMBERS = 5
@@ -38,6 +38,7 @@ cdef class Bundle:
     cdef double* urges
     cdef int8_t* piles
 
+    cdef const ExtremesRoutines* routines
     cdef Arena arena
     # A line of gradients for each member and group, by position among the variables measured:
     # infinitely low in `rises` where it may not rise, and high in `falls` where it may not fall.

@@ -1,55 +1,16 @@
 """How far the problems being solved are from their optima, and which variables are to blame."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN, isfinite, isnan
+from libc.math cimport INFINITY, isnan
 
-from svmcore._solver.dual cimport (
-    coefficient_norm, gradient, may_fall, may_rise, scatter, unless, variable_at,
-)
+from svmcore._runtime.backend cimport routines
+from svmcore._solver.dual cimport coefficient_norm, scatter, variable_at
 
 
 cdef enum:
     EXCESS_SAMPLE = 96
+    SPARE = 8  # the widest vector
     STRETCH = 256  # variables whose urges are found at a time, in loops that vectorise
-
-
-cdef inline double middle(double a, double b) noexcept nogil:
-    """Halfway between those of the two that are finite."""
-    if isfinite(a):
-        return (a + b) / 2 if isfinite(b) else a
-    return b if isfinite(b) else 0
-
-
-cdef Extremes find_extremes(
-    Dual dual, const Py_ssize_t* rows, Py_ssize_t count, double* rises, double* falls
-) noexcept nogil:
-    # `dual` is a copy, which the compiler can keep in registers.
-    cdef Extremes found
-    cdef Py_ssize_t i, v, group, rising, falling, n_free
-    cdef double g, rise, fall, highest, lowest, free_total
-    cdef bint up, down
-    found.gap, found.n_free = 0, 0
-    for group in range(dual.n_groups):
-        highest, lowest, rising, falling, free_total, n_free = -INFINITY, INFINITY, -1, -1, 0, 0
-        for i in range(count):
-            v = variable_at(&dual, rows, i)
-            g = gradient(&dual, v)
-            up = may_rise(&dual, v) & (dual.group[v] == group)
-            down = may_fall(&dual, v) & (dual.group[v] == group)
-            rise, fall = g - unless(up), g + unless(down)
-            if rise > highest:
-                highest, rising = rise, v
-            if fall < lowest:
-                lowest, falling = fall, v
-            rises[group * count + i], falls[group * count + i] = rise, fall
-            free_total += g * (up & down)  # Also NaN if any gradient is not finite.
-            n_free += up & down
-        found.highest[group], found.rising[group] = highest, rising
-        found.lowest[group], found.falling[group] = lowest, falling
-        found.offset[group] = free_total / n_free if n_free else middle(highest, lowest)
-        found.gap = max(found.gap, highest - lowest) if isfinite(free_total) else NAN
-        found.n_free += n_free
-    return found
 
 
 cdef inline double spread(const Member* member) noexcept nogil:
@@ -76,6 +37,7 @@ cdef inline void raise_to(
 cdef class Bundle:
     def __init__(self, Py_ssize_t max_variables):
         self.arena, self.room, self.shape = Arena(), Buffer(), &self.members[0].dual
+        self.routines = <const ExtremesRoutines*> routines("svmcore._solver.extremes_simd", 8)
         self.urges = <double*> self.arena.take(max_variables, sizeof(double))
         self.piles = <int8_t*> self.arena.take(max_variables, sizeof(int8_t))
 
@@ -84,12 +46,12 @@ cdef class Bundle:
         cdef int k
         self.n_free, self.n_measured = 0, count * self.shape.copies
         cdef Py_ssize_t each = self.shape.n_groups * self.n_measured
-        self.rises = <double*> self.room.reserve(2 * self.size * each, sizeof(double))
-        self.falls = self.rises + self.size * each
+        self.rises = <double*> self.room.reserve(2 * (self.size * each + SPARE), sizeof(double))
+        self.falls = self.rises + self.size * each + SPARE
         for k in range(self.size):
             member = &self.members[k]
-            member.extremes = find_extremes(
-                member.dual, rows, self.n_measured, self.rises + k * each, self.falls + k * each
+            member.extremes = self.routines.find(
+                &member.dual, rows, self.n_measured, self.rises + k * each, self.falls + k * each
             )
             member.target = target_of(member)
             self.n_free = max(self.n_free, member.extremes.n_free)

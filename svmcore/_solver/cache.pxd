@@ -22,6 +22,8 @@ cdef class KernelCache:
     # PADDING. Valid until the next `evict` or `fill`.
     cdef void* values
     cdef Py_ssize_t stride, itemsize
+    cdef void* diagonal  # a copy, padded like a row
+    cdef bint diagonal_varies  # by more than rounding
 
     cdef Kernel kernel
     cdef Team team
@@ -41,5 +43,6 @@ cdef class KernelCache:
     cdef int evict(self) except -1 nogil
     # Computes the entries of the variables admitted since last time.
     cdef int fill(self) except -1 nogil
+    cdef void review_diagonal(self) noexcept nogil
     cdef int widen(self) except -1 nogil
     cdef char* row(self, Py_ssize_t slot) noexcept nogil

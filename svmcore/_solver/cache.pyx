@@ -1,11 +1,11 @@
 """The kernel cache."""
 
 cimport cython
-from libc.math cimport sqrt
+from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy, memmove, memset
 
-from svmcore._runtime.memory cimport ceil_div, data_of, prefetch, round_up
-from svmcore._solver.block cimport PADDING
+from svmcore._runtime.memory cimport ceil_div, data_of, prefetch, real_at, round_up, set_real
+from svmcore._solver.block cimport PADDING, rounding_of
 
 import numpy as np
 
@@ -45,6 +45,7 @@ cdef class KernelCache:
         self.variables = <Py_ssize_t*> self.arena.take(most, sizeof(Py_ssize_t))
         self.kernel_rows = <Py_ssize_t*> self.arena.take(most, sizeof(Py_ssize_t))
         self.moves = <Py_ssize_t*> self.arena.take(most + 1, sizeof(Py_ssize_t))
+        self.diagonal = self.arena.take(most + PADDING, sizeof(double))
         self.slots = <int*> self.arena.take(max_variables, sizeof(int))
         memset(self.slots, -1, max_variables * sizeof(int))
 
@@ -124,10 +125,21 @@ cdef class KernelCache:
                 self.kernel_rows, n_old, self.size, self.values, self.stride, self.team
             )
         self.team.run(finish_rows, <void*> self, ceil_div(self.size, STRIP), n_new * self.size)
+        self.review_diagonal()
         self.n_computed += n_new * (n_old + self.size + 1) // 2
         self.n_reused += n_old * (n_old + 1) // 2
         self.n_filled = self.size
         return 0
+
+    cdef void review_diagonal(self) noexcept nogil:
+        cdef double first = real_at(self.diagonal, self.itemsize, 0)
+        cdef double noise = 100 * rounding_of(first, self.itemsize)
+        cdef Py_ssize_t slot, n_different = 0
+        for slot in range(self.size):
+            n_different += fabs(real_at(self.diagonal, self.itemsize, slot) - first) > noise
+        self.diagonal_varies = n_different > 0
+        for slot in range(self.size, round_up(self.size, PADDING)):
+            set_real(self.diagonal, self.itemsize, slot, 0)
 
     def hold(self, Kernel kernel not None, rows):
         """Make the cache hold just these rows of the kernel, and return its block in their order.
@@ -213,6 +225,7 @@ cdef inline void mirror(
         start = stop
     for i in range(first, end):
         memset(values + i * stride + size, 0, (round_up(size, PADDING) - size) * sizeof(entry))
+        (<entry*> cache.diagonal)[i] = values[i * stride + i]
 
 
 cdef int finish_rows(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:

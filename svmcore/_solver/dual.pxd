@@ -36,6 +36,14 @@ cdef struct Extremes:
     Py_ssize_t n_free
 
 
+cdef struct ExtremesRoutines:
+    # Over `count` variables of the listed rows. Fills a line of `rises` and of `falls` for each
+    # group (see `Bundle`), and may write up to a vector past them.
+    Extremes (*find)(
+        const Dual* dual, const Py_ssize_t* rows, Py_ssize_t count, double* rises, double* falls
+    ) noexcept nogil
+
+
 cdef inline Py_ssize_t row_of(const Dual* dual, Py_ssize_t variable) noexcept nogil:
     return variable >> (dual.copies - 1)
 

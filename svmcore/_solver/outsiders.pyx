@@ -14,6 +14,7 @@ from svmcore._solver.dual cimport row_of
 from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t OVERLAP_BLOCK = tuning.OVERLAP_BLOCK
+cdef double LOOK_STEPS = tuning.LOOK_STEPS
 cdef double STEP_CYCLES = tuning.STEP_CYCLES
 cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 
@@ -68,7 +69,7 @@ cdef class Outsiders:
                     self.running.n_steps * step_cycles / self.cache.kernel.cycles_per_value,
                 )
             if self.update.n_sources == 0:
-                self.running.advance(1)
+                self.running.advance(1 + <Py_ssize_t> (LOOK_STEPS * self.cache.size))
                 continue
             cycles = self.targets.count * self.cache.kernel.cycles_per_sum(self.update.n_sources)
             self.n_steps = 1 + <Py_ssize_t> (cycles / step_cycles)

@@ -1,9 +1,6 @@
 from svmcore._runtime.memory cimport Buffer
 from svmcore._solver.block cimport Block, BlockRoutines
 
-# Fills in the block's `diagonal`, which `smo` needs.
-cdef void read_diagonal(Block* block) noexcept nogil
-
 # Takes steps until the gap is within `tolerance`, at most `max_steps`, and returns their number.
 # Updates the block's `b` and `gradient`. A step exceeds the pair's own best by up to `overshoot`.
 cdef Py_ssize_t smo(

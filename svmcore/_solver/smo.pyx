@@ -4,7 +4,7 @@ The pair is chosen by the second-order rule of Fan, Chen and Lin (JMLR 6, 2005):
 gradient of those that may rise, and j gains most with it: (g_i - g_j)^2 / (K_ii + K_jj - 2 K_ij).
 """
 
-from libc.math cimport INFINITY, NAN, fabs, isfinite
+from libc.math cimport INFINITY, NAN, isfinite
 
 from svmcore._runtime.memory cimport real_at, round_up, set_real
 from svmcore._solver.block cimport PADDING, Choice, Pass, least_curvature, row_at
@@ -30,45 +30,35 @@ cdef inline void note_freedom(const Block* block, State* state, Py_ssize_t slot)
     )
 
 
-cdef void read_diagonal(Block* block) noexcept nogil:
-    cdef double value, first = real_at(block.values, block.itemsize, 0)
-    cdef Py_ssize_t k
-    block.diagonal_varies = False
-    for k in range(block.size):
-        value = real_at(row_at(block, k), block.itemsize, k)
-        block.diagonal_varies |= fabs(value - first) > 100 * least_curvature(block, value)
-        set_real(block.diagonal, block.itemsize, k, value)
-    for k in range(block.size, round_up(block.size, PADDING)):
-        set_real(block.diagonal, block.itemsize, k, 0)
-
-
-cdef int start(State* state, const Block* block, Buffer room) except -1 nogil:
+cdef int start(State* state, const Block* shared, Buffer room) except -1 nogil:
+    cdef Block block = shared[0]  # A copy stays in registers.
     cdef Py_ssize_t k, group, itemsize = block.itemsize, padded = round_up(block.size, PADDING)
     cdef char* arrays = <char*> room.reserve((1 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
-    cdef double highest, lowest
-    state.data.size, state.unit = block.size, 0
-    state.data.gradient = arrays
+    cdef void* freedom
+    cdef double highest, lowest, no_rise, no_fall
+    cdef bint ours
+    state.data.size, state.data.gradient, state.unit = block.size, arrays, 0
     state.data.diagonal = block.diagonal if block.diagonal_varies else NULL
     for group in range(block.n_groups):
-        state.freedom[group] = arrays + (1 + group) * padded * itemsize
-        for k in range(padded):
-            set_real(state.freedom[group], itemsize, k, NAN)
+        state.freedom[group] = freedom = arrays + (1 + group) * padded * itemsize
         highest, lowest = -INFINITY, INFINITY
         for k in range(block.size):
-            if block.group[k] == group:
-                note_freedom(block, state, k)
-                highest = max(highest, block.gradient[k] - unless(block.b[k] < block.upper[k]))
-                lowest = min(lowest, block.gradient[k] + unless(block.b[k] > block.lower[k]))
+            ours = block.group[k] == group
+            no_rise = unless(ours & (block.b[k] < block.upper[k]))
+            no_fall = unless(ours & (block.b[k] > block.lower[k]))
+            set_real(freedom, itemsize, k, no_fall - no_rise)
+            highest = max(highest, block.gradient[k] - no_rise)
+            lowest = min(lowest, block.gradient[k] + no_fall)
+        for k in range(block.size, padded):
+            set_real(freedom, itemsize, k, NAN)
         state.unit = max(state.unit, highest - lowest)
         state.middle[group] = (highest + lowest) / 2 if isfinite(highest + lowest) else 0
 
+    cdef double scale = 1 / state.unit
     for k in range(block.size):
-        set_real(
-            state.data.gradient, itemsize, k,
-            (block.gradient[k] - state.middle[block.group[k]]) / state.unit,
-        )
+        set_real(arrays, itemsize, k, (block.gradient[k] - state.middle[block.group[k]]) * scale)
     for k in range(block.size, padded):
-        set_real(state.data.gradient, itemsize, k, 0)
+        set_real(arrays, itemsize, k, 0)
     return 0
 
 

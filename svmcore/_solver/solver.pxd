@@ -25,6 +25,7 @@ cdef class Solver:
     cdef Status solve(self, Goal goal) except Status.RAISED nogil
     cdef int begin(self, Kernel kernel) except -1 nogil
     cdef bint awaits_refresh(self) noexcept nogil
+    cdef double next_stop(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil
     cdef Status advance(self) except Status.RAISED nogil
     cdef Status check(self) except Status.RAISED nogil

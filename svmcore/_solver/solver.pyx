@@ -8,6 +8,7 @@ from libc.string cimport memset
 from svmcore._tuning import kernel as tuning
 
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
+cdef double BUNDLE_REFRESH_GAP = tuning.BUNDLE_REFRESH_GAP
 cdef double APART_GAP = tuning.APART_GAP
 cdef double OBJECTIVE_ERROR = tuning.OBJECTIVE_ERROR
 cdef double FOLD_OBJECTIVE_ERROR = tuning.FOLD_OBJECTIVE_ERROR
@@ -74,9 +75,15 @@ cdef class Solver:
             and not self.verifier.refreshed
         )
 
+    cdef double next_stop(self) noexcept nogil:
+        """The gap at which the rounds are next interrupted, in units of the target."""
+        if not self.awaits_refresh():
+            return 1
+        return REFRESH_GAP if self.bundle.size == 1 else BUNDLE_REFRESH_GAP
+
     cdef bint catch_up(self) except -1 nogil:
         """Bring rough or stale scores up to date, if it is time to. Whether any were."""
-        if self.awaits_refresh() and self.bundle.gap <= REFRESH_GAP * self.bundle.target:
+        if self.awaits_refresh() and self.bundle.gap <= self.next_stop() * self.bundle.target:
             self.verifier.refresh()
             return True
         if self.rounds.restore_if_due(1):
@@ -89,8 +96,9 @@ cdef class Solver:
         if status != Status.RUNNING:
             return status
         self.show_gap()
-        if self.better_apart and self.bundle.gap > APART_GAP * self.bundle.target:
-            return self.apart.solve(REFRESH_GAP if self.awaits_refresh() else 1)
+        cdef double stop = self.next_stop()
+        if self.better_apart and self.bundle.gap > APART_GAP * stop * self.bundle.target:
+            return self.apart.solve(stop)
         self.rounds.run()
         self.better_apart = self.apart.would_pay()
         return Status.RUNNING

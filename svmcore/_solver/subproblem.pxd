@@ -43,7 +43,7 @@ cdef class Subproblem:
     # Updates the member's `b` and the scores of the rows in the cache, but no other row's.
     cdef int write_back(self) except -1 nogil
 
-    cdef int sweep(self) except -1 nogil
+    cdef int sweep(self, Py_ssize_t wanted) except -1 nogil
     cdef bint pivoting_is_due(self) noexcept nogil
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil
     cdef void list_moves(self) noexcept nogil

@@ -10,13 +10,12 @@ from svmcore._runtime.memory cimport ceil_div, round_up
 from svmcore._solver.block cimport PADDING, is_free
 from svmcore._solver.dual cimport Dual, gradient, row_of
 from svmcore._solver.pivoting cimport pivot, pivot_cycles
-from svmcore._solver.smo cimport read_diagonal, smo
+from svmcore._solver.smo cimport smo
 
 from svmcore._tuning import kernel as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
 cdef double EARLY_STEPS = tuning.EARLY_STEPS
-cdef double EARLY_SWEEP = tuning.EARLY_SWEEP
 cdef double SWEEP = tuning.SWEEP
 cdef Py_ssize_t LEAST_SWEEP = tuning.LEAST_SWEEP
 cdef Py_ssize_t EXACT_FINISH_FREE = tuning.EXACT_FINISH_FREE
@@ -38,7 +37,6 @@ cdef class Subproblem:
             self.routines_by_precision[i] = <const BlockRoutines*> routines(
                 "svmcore._solver.passes_simd", itemsize
             )
-        self.block.diagonal = self.arena.take(capacity + PADDING, sizeof(double))
         self.block.b = <double*> self.arena.take(capacity, sizeof(double))
         self.block.gradient = <double*> self.arena.take(capacity, sizeof(double))
         self.block.lower = <double*> self.arena.take(capacity, sizeof(double))
@@ -58,13 +56,13 @@ cdef class Subproblem:
         cdef Py_ssize_t slot, v
         block.size, block.n_groups = self.cache.size, dual.n_groups
         block.values, block.stride = self.cache.values, self.cache.stride
-        block.itemsize = self.cache.itemsize
+        block.itemsize, block.diagonal = self.cache.itemsize, self.cache.diagonal
+        block.diagonal_varies = self.cache.diagonal_varies
         for slot in range(block.size):
             v = self.cache.variables[slot]
             block.b[slot] = self.carried[slot] = dual.b[v]
             block.gradient[slot], block.group[slot] = gradient(dual, v), dual.group[v]
             block.lower[slot], block.upper[slot] = dual.lower[v], dual.upper[v]
-        read_diagonal(block)
         self.routines, self.tolerance = self.routines_by_precision[block.itemsize == 8], tolerance
         self.n_steps = 0
         self.max_steps = min(max_steps, STEPS_PER_VARIABLE * (block.size + PADDING))
@@ -74,18 +72,20 @@ cdef class Subproblem:
     cdef int advance(self, Py_ssize_t n_steps) except -1 nogil:
         cdef Py_ssize_t first = self.n_steps
         while self.n_steps - first < n_steps and not self.finished:
-            self.sweep()
+            self.sweep(n_steps - (self.n_steps - first))
             self.finished |= self.n_steps >= self.max_steps or self.team.monitor.out_of_time()
         return 0
 
     cdef bint is_creeping(self) noexcept nogil:
         return self.n_steps > EARLY_STEPS * self.block.size
 
-    cdef int sweep(self) except -1 nogil:
+    cdef int sweep(self, Py_ssize_t wanted) except -1 nogil:
         """Some steps of SMO, and then a push of momentum or a turn of pivoting."""
         cdef Block* block = &self.block
         cdef bint is_one_block = self.member.dual.is_one_block
-        cdef double length = SWEEP * self.n_free if self.is_creeping() else EARLY_SWEEP * block.size
+        cdef double length = SWEEP * self.n_free  # Momentum needs sweeps of one length.
+        if not self.is_creeping():
+            length = min(<double> wanted, EARLY_STEPS * block.size - self.n_steps)
         cdef Py_ssize_t slot, taken, n_free = 0, allowed = min(
             LEAST_SWEEP + <Py_ssize_t> length, SWEEP_WORK // block.size,
             self.max_steps - self.n_steps,

@@ -18,6 +18,7 @@ from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
+cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
 cdef double HELD_OUT_DOUBT = tuning.HELD_OUT_DOUBT
 cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
@@ -61,7 +62,7 @@ cdef class Verifier:
             row = self.active.rows[i]
             doubt = self.doubt(row)
             for v in range(row * copies, (row + 1) * copies):
-                if self.bundle.urges[v] > -doubt - self.bundle.gap and (
+                if self.bundle.urges[v] > -doubt - min(self.bundle.gap, REFRESH_GAP * target) and (
                     doubt > HARMLESS_DOUBT * target
                 ):
                     self.list_row(row)

@@ -61,6 +61,8 @@ ERROR_MARGIN = 3.0
 # that the last rounds do not converge on the wrong point.
 HARMLESS_DOUBT = 0.4
 REFRESH_GAP = 20.0
+# Folds must meet for that, and do it early so that they need go apart only once.
+BUNDLE_REFRESH_GAP = 300.0
 # That is not even looked into where this times the norm of the coefficients is under tol.
 LIKELY_ERROR = 1e-5
 # A held-out score is corrected if it could be this many tol off. Below that, 99% are within one.
@@ -119,12 +121,11 @@ FINAL_REDUCTION = 0.8
 NEIGHBOURHOOD_FINAL = 0.4
 # Over-relaxation between identical rows. It saves a third of the steps at a large C.
 OVERSHOOT = 0.8
-# SMO stops between sweeps. A sweep has the least steps, and more for each free variable. Momentum
-# starts only after the early steps. Those, and their sweeps, count all the block's variables.
+# Momentum starts after this many steps for each variable of the block. It then pushes after each
+# sweep, which has the least steps and more for each free variable.
+EARLY_STEPS = 0.4
 LEAST_SWEEP = 48
 SWEEP = 0.17
-EARLY_STEPS = 0.4
-EARLY_SWEEP = 0.1
 # After n sweeps, a push is n / (n + this) of the last sweep's move, up to the most.
 MOMENTUM_DELAY = 2.0
 MOST_MOMENTUM = 0.9
@@ -139,6 +140,8 @@ EXACT_FINISH_FREE = 12
 STEP_CYCLES = 2.0
 # From this many variables, SMO takes long enough for the other threads to work beside it.
 OVERLAP_BLOCK = 1000
+# While they have nothing to do, it stops to look after this many steps for each variable.
+LOOK_STEPS = 0.08
 
 # ---- Shrinking
 
@@ -181,8 +184,8 @@ FOLD_OVERLAP = 0.65
 SHARED_UPDATE_COST = 1.3
 # Going apart must save this much on a round, to repay filling the folds' own caches.
 APART_CYCLES = 1e6
-# Folds go apart only while their gap is over this many tol, each with this share of the cache.
-# Dear values are always worth sharing.
+# Folds go apart only while their gap is this many times that of their next meeting, each with this
+# share of the cache. Dear values are always worth sharing.
 APART_GAP = 3.0
 APART_CACHE_SHARE = 0.08
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
