@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint32_t
 
+from svmcore._kernels.functions cimport exp2
 from svmcore._kernels.packing cimport (
     COMPACT_PANEL, COMPACT_VECTORS, DENSE_PANEL, DENSE_VECTORS, Posting, bucket_of,
 )
@@ -47,7 +48,8 @@ cdef inline void multiply_dense(
 
 
 cdef inline void multiply_common(
-    const Staged* target, real offset, const real* panel, const real* offsets, real* tile
+    const Staged* target, real offset, const real* panel, const real* offsets, real* tile,
+    bint exponentiate,
 ) noexcept nogil:
     cdef vreal[COMPACT_VECTORS] sums
     cdef const real* sources
@@ -61,7 +63,7 @@ cdef inline void multiply_common(
         for v in range(COMPACT_VECTORS):
             sums[v] += value * load(sources + v * LANES)
     for v in range(COMPACT_VECTORS):
-        store(tile + v * LANES, sums[v])
+        store(tile + v * LANES, exp2(sums[v]) if exponentiate else sums[v])
 
 
 cdef inline void add_rare(const Staged* target, const Group* group, real* tile) noexcept nogil:
@@ -81,15 +83,12 @@ cdef inline void add_rare(const Staged* target, const Group* group, real* tile) 
                 tile[postings[p].source] += value * postings[p].value
 
 
-cdef inline void multiply(
-    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, void* tile
+cdef inline void multiply_compact(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, real* tile,
+    bint exponentiate,
 ) noexcept nogil:
-    cdef Py_ssize_t t = 0, p, first, width = group.width
-    if not plan.compact:
-        while t < count:
-            multiply_dense(plan, targets + t, count - t, group, <real*> tile + t * width)
-            t += TILE_ROWS
-        return
+    """The common columns only."""
+    cdef Py_ssize_t t, p, first, width = group.width
     for p in range(width // COMPACT_PANEL):
         first = p * COMPACT_PANEL
         for t in range(count):
@@ -98,8 +97,21 @@ cdef inline void multiply(
                 offset_of(plan, targets + t),
                 <const real*> group.panels + first * plan.n_common,
                 <const real*> group.offsets + first,
-                <real*> tile + t * width + first,
+                tile + t * width + first,
+                exponentiate,
             )
+
+
+cdef inline void multiply(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, void* tile
+) noexcept nogil:
+    cdef Py_ssize_t t = 0, width = group.width
+    if not plan.compact:
+        while t < count:
+            multiply_dense(plan, targets + t, count - t, group, <real*> tile + t * width)
+            t += TILE_ROWS
+        return
+    multiply_compact(plan, targets, count, group, <real*> tile, False)
     if group.n_buckets:
         for t in range(count):
             add_rare(targets + t, group, <real*> tile + t * width)

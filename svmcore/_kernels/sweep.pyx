@@ -9,7 +9,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 from svmcore._kernels.rows cimport Scheme, row_at
-from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Plan, Staged, TileRoutines
+from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Plan, Staged
 from svmcore._runtime.matrix cimport Row, column_at, value_at
 from svmcore._runtime.memory cimport ceil_div, real_at, round_up, set_real
 
@@ -144,23 +144,31 @@ cdef void mend_far_row(
             set_real(arguments, scheme.itemsize, s, -scheme.plan.gamma * M_LOG2E * distance)
 
 
-cdef void run_tile(
+cdef void fill_tile(
     const Job* job, Scheme scheme, const Staged* staged, Py_ssize_t first, Py_ssize_t count,
     const Group* group, char* tile,
 ) noexcept nogil:
     cdef const Plan* plan = &scheme.plan
-    cdef const TileRoutines* routines = scheme.routines
+    cdef Py_ssize_t t, n_far = 0, row_bytes = group.width * scheme.itemsize
+    for t in range(count):
+        n_far += staged[t].half_norm > plan.far_half_norm
+    if plan.kind != RBF or n_far == 0:
+        scheme.routines.evaluate(plan, staged, count, group, tile)
+        return
+    scheme.routines.multiply(plan, staged, count, group, tile)
+    for t in range(count):
+        if staged[t].half_norm > plan.far_half_norm:
+            mend_far_row(job, scheme, first + t, staged[t].half_norm, group, tile + t * row_bytes)
+    scheme.routines.apply(plan, tile, count * group.width)
+
+
+cdef void run_tile(
+    const Job* job, Scheme scheme, const Staged* staged, Py_ssize_t first, Py_ssize_t count,
+    const Group* group, char* tile,
+) noexcept nogil:
     cdef const Targets* targets = job.targets
     cdef Py_ssize_t t, column, row_bytes = group.width * scheme.itemsize
-    routines.multiply(plan, staged, count, group, tile)
-    if plan.kind == RBF:
-        for t in range(count):
-            if staged[t].half_norm > plan.far_half_norm:
-                mend_far_row(
-                    job, scheme, first + t, staged[t].half_norm, group, tile + t * row_bytes
-                )
-    routines.apply(plan, tile, count * group.width)
-
+    fill_tile(job, scheme, staged, first, count, group, tile)
     if targets.block != NULL:
         for t in range(count):
             column = (first + t) * targets.stride + group.first
@@ -173,7 +181,7 @@ cdef void run_tile(
     cdef const Py_ssize_t* columns = targets.sum_columns
     if columns != NULL:
         columns += group.segment * job.sources.n_outputs
-    routines.weigh(
+    scheme.routines.weigh(
         tile, count, group, job.sources.n_outputs, columns, targets.sums + first * targets.stride,
         targets.stride,
     )

@@ -77,6 +77,11 @@ cdef struct TileRoutines:
     # Turns `size` arguments into kernel values, in place.
     void (*apply)(const Plan* plan, void* tile, Py_ssize_t size) noexcept nogil
 
+    # `multiply` and then `apply`.
+    void (*evaluate)(
+        const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, void* tile
+    ) noexcept nogil
+
     # sums[t * stride + columns[r]] += tile row t . the group's weights r. For NULL, column r.
     void (*weigh)(
         const void* tile, Py_ssize_t count, const Group* group, Py_ssize_t n_outputs,

@@ -2,10 +2,21 @@
 
 from svmcore._kernels.functions cimport apply
 from svmcore._kernels.packing cimport COMPACT_PANEL, DENSE_PANEL, Posting, pack
-from svmcore._kernels.products cimport multiply
+from svmcore._kernels.products cimport multiply, multiply_compact
 from svmcore._kernels.staging cimport stage
-from svmcore._kernels.tiles cimport TILE_ROWS, Group, Plan, Staged, TileRoutines
+from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Group, Plan, Staged, TileRoutines
 from svmcore._runtime.simd cimport LANES, dot, exported, lane_sum, load, real, splat, vreal
+
+
+cdef void evaluate(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, void* tile
+) noexcept nogil:
+    if plan.kind == RBF and plan.compact and not group.n_buckets:
+        # These products wait on loads, and the exponentials fill the time.
+        multiply_compact(plan, targets, count, group, <real*> tile, True)
+    else:
+        multiply(plan, targets, count, group, tile)
+        apply(plan, tile, count * group.width)
 
 
 cdef inline void weigh_lines(
@@ -84,6 +95,7 @@ cdef TileRoutines table = TileRoutines(
     pack=pack,
     multiply=multiply,
     apply=apply,
+    evaluate=evaluate,
     weigh=weigh,
     accumulate=accumulate,
     project=project,

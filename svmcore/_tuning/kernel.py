@@ -22,7 +22,7 @@ COMMON_SHARE = 1 / 12
 # Sources in a group, at float32: the tile should stay in L1 and the panels in L2. An inverted
 # index is looked up once a group, so its groups are larger.
 DENSE_GROUP = 512
-COMPACT_GROUP = 128
+COMPACT_GROUP = 256
 INDEXED_GROUP = 1024
 GROUP_BYTES = 192 * 1024
 # Compact targets that pass over a panel while it is in cache.
@@ -114,7 +114,7 @@ NEIGHBOURHOOD_SIZE = 12.0
 # A neighbourhood waits longer for its next turn. With no outsiders, the limit is what float32
 # gradients resolve. The last goal leaves room for rounding under tol.
 ROUND_REDUCTION = 0.17
-NEIGHBOURHOOD_REDUCTION = 0.07
+NEIGHBOURHOOD_REDUCTION = 0.03
 WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Each neighbourhood settles around an offset of its own, so they need more room to agree.
