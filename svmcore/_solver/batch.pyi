@@ -1,5 +1,4 @@
-from svmcore._runtime.types import Floats
-from svmcore._solver.problems import Limits, Problems, Solutions
+from svmcore._solver.problems import Limits, Problems, Solutions, Start
 from svmcore._solver.solver import Solver
 
 class Batch:
@@ -7,7 +6,7 @@ class Batch:
         self,
         problems: Problems,
         n_members: int,
-        known_coefficients: Floats,
+        start: Start,
         limits: Limits,
         solutions: Solutions,
     ) -> None: ...

@@ -7,11 +7,11 @@ from libc.stdint cimport int8_t
 
 from svmcore._runtime.memory cimport data_of
 from svmcore._solver.bundle cimport MAX_MEMBERS, Member
-from svmcore._solver.dual cimport Dual, coefficient
+from svmcore._solver.dual cimport Dual, coefficient, linear_term, squared_norm
 from svmcore._solver.progress cimport Status
 from svmcore._solver.rounds cimport Goal
 from svmcore._solver.solver cimport Solver
-from svmcore._solver.start cimport make_feasible
+from svmcore._solver.start cimport follow_bounds, make_feasible
 
 
 cdef inline double* doubles(array, Py_ssize_t count) except? NULL:
@@ -31,7 +31,7 @@ cdef class Batch:
     cdef object arrays
     cdef Dual whole
     cdef Goal goal
-    cdef double tol
+    cdef double tol, growth
     cdef Py_ssize_t n_members, n_bundles
     cdef const Py_ssize_t* starts
     cdef const double* known_coefficients
@@ -41,12 +41,14 @@ cdef class Batch:
     cdef double* offsets
     cdef double* gaps
     cdef double* errors
+    cdef double* linear_terms
+    cdef double* squared_norms
     cdef Py_ssize_t* n_steps
     cdef Py_ssize_t* statuses
     cdef Py_ssize_t* kernel_counts
 
-    def __init__(self, problems, Py_ssize_t n_members, known_coefficients, limits, solutions):
-        self.arrays = problems, known_coefficients, solutions
+    def __init__(self, problems, Py_ssize_t n_members, start, limits, solutions):
+        self.arrays, self.growth = (problems, start, solutions), start.growth
         cdef Py_ssize_t n_rows, n_problems
         n_rows, self.whole.copies = problems.linear.shape
         n_problems, self.whole.n_groups = problems.totals.shape
@@ -59,13 +61,15 @@ cdef class Batch:
         self.whole.b = doubles(solutions.b, n_variables)
         self.whole.scores = doubles(solutions.scores, n_rows)
         self.starts = integers(problems.starts, n_problems + 1)
-        self.known_coefficients = doubles(known_coefficients, n_rows)
+        self.known_coefficients = doubles(start.known_coefficients, n_rows)
         self.totals = doubles(problems.totals, n_problems * self.whole.n_groups)
         self.gap_unit = doubles(problems.gap_unit, n_problems)
         self.least_spread = doubles(problems.least_spread, n_problems)
         self.offsets = doubles(solutions.offsets, n_problems * self.whole.n_groups)
         self.gaps = doubles(solutions.gaps, n_problems)
         self.errors = doubles(solutions.errors, n_problems)
+        self.linear_terms = doubles(solutions.linear_terms, n_problems)
+        self.squared_norms = doubles(solutions.squared_norms, n_problems)
         self.n_steps = integers(solutions.n_steps, n_problems)
         self.statuses = integers(solutions.statuses, n_problems)
         self.kernel_counts = integers(solutions.kernel_counts, 2 * n_problems)
@@ -117,19 +121,23 @@ cdef class Batch:
     cdef int move_to_start(self, Solver solver, Py_ssize_t first) except -1 nogil:
         """Make each guess feasible, and bring the known scores to it."""
         cdef const double* known[MAX_MEMBERS]
-        cdef double[MAX_MEMBERS] changes
+        cdef double[MAX_MEMBERS] scales, changes
+        cdef double before
         cdef Member* members = solver.bundle.members
         cdef Py_ssize_t k, index, row, n_rows = solver.bundle.shape.n_rows
         for k in range(self.n_members):
             index = first + k * self.n_bundles
             known[k] = self.known_coefficients + self.starts[index]
+            scales[k] = follow_bounds(&members[k].dual, self.growth)
+            members[k].error *= scales[k]
             make_feasible(&members[k].dual, self.totals + index * self.whole.n_groups)
         solver.rounds.update.begin()
         for row in range(n_rows):
             for k in range(self.n_members):
-                changes[k] = coefficient(&members[k].dual, row) - known[k][row]
-                # Scaling a start misses its new bounds by a last bit, which is not worth a pass.
-                changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(known[k][row])
+                before = scales[k] * known[k][row]
+                changes[k] = coefficient(&members[k].dual, row) - before
+                # Scaling can miss the new bounds by a last bit, which is not worth a pass.
+                changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(before)
             solver.rounds.update.add(row, changes)
         return solver.rounds.update.apply(solver.kernel, NULL, n_rows)
 
@@ -143,6 +151,8 @@ cdef class Batch:
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
             self.statuses[index], self.errors[index] = status, solver.verifier.worst_error()
             self.gaps[index], self.n_steps[index] = member.extremes.gap, member.n_steps
+            self.linear_terms[index] = linear_term(&member.dual)
+            self.squared_norms[index] = squared_norm(&member.dual)
             for group in range(self.whole.n_groups):
                 self.offsets[index * self.whole.n_groups + group] = member.extremes.offset[group]
             self.kernel_counts[2 * index] += n_computed // size

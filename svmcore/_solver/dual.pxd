@@ -81,6 +81,23 @@ cdef inline double coefficient_norm(const Dual* dual) noexcept nogil:
     return sqrt(squares)
 
 
+cdef inline double linear_term(const Dual* dual) noexcept nogil:
+    cdef double total = 0
+    cdef Py_ssize_t v
+    for v in range(dual.n_rows * dual.copies):
+        total += dual.linear[v] * dual.b[v]
+    return total
+
+
+cdef inline double squared_norm(const Dual* dual) noexcept nogil:
+    """b'Kb, which is that of w. All the scores must be current."""
+    cdef double total = 0
+    cdef Py_ssize_t row
+    for row in range(dual.n_rows):
+        total += coefficient(dual, row) * dual.scores[row]
+    return total
+
+
 cdef inline double unless(bint allowed) noexcept nogil:
     """0 or infinity. Which way a variable may move is a coin toss, too dear to branch on."""
     cdef uint64_t bits = (<uint64_t> allowed - 1) & 0x7FF0000000000000ULL

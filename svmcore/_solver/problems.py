@@ -55,10 +55,11 @@ class Start(NamedTuple):
     known_coefficients: Floats  # for each row
     known_scores: Floats
     errors: Floats | float = 0.0  # in those scores, as `Solutions.errors`
+    growth: float = 1.0  # of the bounds since the guess was made; the solver scales all the above
 
     @classmethod
-    def from_guess(cls, guess: Floats) -> "Start":
-        return cls(guess, np.zeros(len(guess)), np.zeros(len(guess)))
+    def from_guess(cls, guess: Floats, growth: float = 1.0) -> "Start":
+        return cls(guess, np.zeros(len(guess)), np.zeros(len(guess)), growth=growth)
 
 
 class Limits(NamedTuple):
@@ -78,6 +79,8 @@ class Solutions:
     offsets: Floats  # one column for each group
     gaps: Floats
     errors: Floats  # the worst seen in a score, for each unit of its row's roughness
+    linear_terms: Floats  # the objective is this, less half the squared norm
+    squared_norms: Floats
     n_steps: Integers
     statuses: Integers
     kernel_counts: Integers  # values computed, and values read from the cache
@@ -88,6 +91,8 @@ class Solutions:
 
     def between(self, first: int, end: int, starts: Integers) -> "Solutions":
         """Those of the problems from `first` up to `end`, whose rows begin at `starts`."""
-        b, scores, *by_problem = vars(self).values()
-        rows = slice(starts[first], starts[end])
-        return Solutions(b[rows], scores[rows], *(array[first:end] for array in by_problem))
+        rows, problems = slice(starts[first], starts[end]), slice(first, end)
+        spans = {"b": rows, "scores": rows}
+        return Solutions(
+            **{name: array[spans.get(name, problems)] for name, array in vars(self).items()}
+        )

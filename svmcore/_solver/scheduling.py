@@ -40,14 +40,15 @@ def solve(
         offsets=np.empty_like(problems.totals),
         gaps=np.empty(n_problems),
         errors=np.zeros(n_problems) + start.errors,
+        linear_terms=np.empty(n_problems),
+        squared_norms=np.empty(n_problems),
         n_steps=np.zeros(n_problems, np.intp),
         statuses=np.empty(n_problems, np.intp),
         kernel_counts=np.zeros((n_problems, 2), np.intp),
     )
     n_members = n_series if kernel.sums_many else 1
     n_bundles = n_problems // n_members
-    known = np.ascontiguousarray(start.known_coefficients)
-    batch = Batch(problems, n_members, known, limits, solutions)
+    batch = Batch(problems, n_members, start, limits, solutions)
     starts = problems.starts[: n_bundles + 1]
     sizes = (starts[1:] - starts[:-1]) * problems.linear.shape[1]
     largest = int(sizes.max())

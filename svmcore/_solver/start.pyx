@@ -1,11 +1,43 @@
 """Turns any guess into a feasible start: zeros, an earlier model, or a neighbouring solution."""
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs, pow
 
 from svmcore._solver.dual cimport may_fall, may_rise, moved_within
 
+from svmcore._tuning import kernel as tuning
+
+cdef double FOLLOWING_MASS = tuning.FOLLOWING_MASS
+cdef double STAYING_MASS = tuning.STAYING_MASS
+
 cdef enum:
     N_PASSES = 3
+
+
+cdef double share_at_bounds(const Dual* dual, double growth) noexcept nogil:
+    """Of the mass of `b`, as the bounds were before."""
+    cdef double mass, total = 1e-300, at_bounds = 0, shrinkage = (1 - 1e-9) / growth
+    cdef Py_ssize_t v
+    for v in range(dual.n_rows * dual.copies):
+        mass = fabs(dual.b[v])
+        total += mass
+        at_bounds += mass * (mass >= (dual.upper[v] - dual.lower[v]) * shrinkage)
+    return at_bounds / total
+
+
+cdef double follow_bounds(Dual* dual, double growth) noexcept nogil:
+    # Coefficients at a bound should follow it, and free ones hardly change. Scaling just some would
+    # upset the gradient more than either, so all follow as far as their mass is at the bounds.
+    if not 0 < growth < INFINITY or growth == 1:
+        return 1
+    cdef double scale = growth, share = share_at_bounds(dual, growth)
+    cdef Py_ssize_t i
+    if growth > 1 and share <= FOLLOWING_MASS:
+        scale = pow(growth, max(share - STAYING_MASS, 0) / (1 - STAYING_MASS))
+    for i in range(dual.n_rows * dual.copies):
+        dual.b[i] *= scale
+    for i in range(dual.n_rows):
+        dual.scores[i] *= scale
+    return scale
 
 
 cdef inline bint takes_part(const Dual* dual, Py_ssize_t variable, int sweep) noexcept nogil:

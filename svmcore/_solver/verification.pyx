@@ -10,7 +10,8 @@ from libc.math cimport INFINITY, fabs
 from libc.string cimport memset
 
 from svmcore._solver.dual cimport (
-    MAX_GROUPS, Dual, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of, unless,
+    MAX_GROUPS, Dual, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of,
+    squared_norm, unless,
 )
 from svmcore._solver.selection cimport select_violators
 
@@ -81,14 +82,11 @@ cdef class Verifier:
     cdef int sharpen_objectives(self, double share, double spare_cycles) except -1 nogil:
         cdef const Dual* dual
         cdef Py_ssize_t k, row, n_support = self.update.n_sources
-        cdef double squared_norm
         if n_support * self.kernel.cycles_per_sum(n_support) > spare_cycles:
             return 0
         for k in range(self.bundle.size):
-            dual, squared_norm = &self.bundle.members[k].dual, 0
-            for row in range(dual.n_rows):
-                squared_norm += coefficient(dual, row) * dual.scores[row]
-            if self.errors[0] * coefficient_norm(dual) > share * fabs(squared_norm):
+            dual = &self.bundle.members[k].dual
+            if self.errors[0] * coefficient_norm(dual) > share * fabs(squared_norm(dual)):
                 for row in range(dual.n_rows):
                     if coefficient(dual, row) != 0:
                         self.list_row(row)

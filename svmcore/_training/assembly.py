@@ -69,9 +69,8 @@ class Assembly:
         self.entries.append((parts.opponents[used], parts.rows[used], coefficients[used]))
         self.intercepts[parts.pairs] = solved.intercepts
 
-        squared_norms = parts.sum(coefficients * solutions.scores) / units
-        linear_terms = parts.sum(np.einsum("rc,rc->r", solved.problems.linear, solutions.b))
-        report.objectives[parts.pairs] = linear_terms - squared_norms / 2
+        squared_norms = solutions.squared_norms / units / units
+        report.objectives[parts.pairs] = solutions.linear_terms - squared_norms / 2
         report.squared_norms[parts.pairs] = squared_norms
         report.gaps[parts.pairs] = solved.machine.gaps(solutions)
         report.n_steps[parts.pairs] = solutions.n_steps

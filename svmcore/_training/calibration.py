@@ -41,8 +41,9 @@ def calibrate(
     start = whole.only(near)
     for numbers in fold_groups(N_FOLDS, len(parts.rows), tuning.BATCH_ROWS):
         held_out = row_folds == numbers[:, np.newaxis]
+        repeated, fold_weights = parts.repeated(len(numbers)), row_weights * ~held_out
         solved = solve_folds(
-            kernel, whole.machine, parts, row_weights * ~held_out, start, limits, team, kept=near
+            kernel, whole.machine, repeated, fold_weights, start, limits, team, kept=near
         )
         lines, places = held_out[:, near].nonzero()
         values[near[places]] = solved.decision_values.reshape(len(numbers), -1)[lines, places]

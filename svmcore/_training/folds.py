@@ -33,7 +33,7 @@ def fold_groups(n_folds: int, n_rows: int, most_rows: int) -> list[Integers]:
 def solve_folds(
     kernel: Kernel,
     machine: Machine,
-    parts: Parts,
+    folds: Parts,
     weights: Floats,
     neighbour: Neighbour | None,
     limits: Limits,
@@ -41,14 +41,13 @@ def solve_folds(
     solvers: Solvers | None = None,
     kept: Integers | None = None,
 ) -> Solved:
-    """`weights` has a line for each fold, over `parts.rows`. The folds come back end to end.
+    """`folds` are the same parts, repeated, and `weights` has a line for each time.
 
     If only some of the rows are `kept`, the others count towards the totals but stay at 0.
     """
-    folds = parts.repeated(len(weights))
     problems = machine.problems(folds, weights.ravel(), kernel.typical_value)
     if kept is not None:
-        kept = (kept + len(parts.rows) * np.arange(len(weights))[:, np.newaxis]).ravel()
+        kept = (kept + weights.shape[1] * np.arange(len(weights))[:, np.newaxis]).ravel()
         folds, problems = folds.only(kept), problems.only(kept)
     start = neighbour.start_for(kernel, machine, folds, problems) if neighbour else None
     solutions = solve(kernel, problems, start, limits, team, solvers, len(weights))

@@ -39,8 +39,8 @@ class Machine:
         return solutions.offsets.sum(axis=1) / solutions.offsets.shape[1]
 
     def guess(self, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
-        """The variables that come closest to giving a model's coefficients."""
-        return np.clip(coefficients[:, np.newaxis], problems.lower, problems.upper)
+        """Variables that give a model's coefficients, once they are within their bounds."""
+        return coefficients[:, np.newaxis].repeat(problems.linear.shape[1], axis=1)
 
     def _bounds(self, weights: Floats) -> Floats:
         return np.multiply(self.C, weights, out=np.zeros(len(weights)), where=weights > 0)
@@ -118,9 +118,9 @@ class NuSVC(Machine):
         return np.where(margins > 0, margins, 1.0)
 
     def gaps(self, solutions: Solutions) -> Floats:
-        return np.where(
-            self._margins(solutions) > 0, solutions.gaps / self.units(solutions), np.inf
-        )
+        margins = self._margins(solutions)
+        infinite = np.full(len(margins), np.inf)
+        return np.divide(solutions.gaps, margins, out=infinite, where=margins > 0)
 
     def _margins(self, solutions: Solutions) -> Floats:
         """0 where one is too small to divide by."""

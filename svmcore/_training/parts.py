@@ -42,16 +42,10 @@ class Parts:
     def repeated(self, times: int) -> "Parts":
         if times == 1:
             return self
-        if times not in self._repeats:  # Each C of a search asks again.
-            starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
-            pairs, rows = np.tile(self.pairs, times), np.tile(self.rows, times)
-            targets, opponents = np.tile(self.targets, times), np.tile(self.opponents, times)
-            self._repeats[times] = Parts(pairs, starts, rows, targets, opponents)
-        return self._repeats[times]
-
-    @cached_property
-    def _repeats(self) -> dict[int, "Parts"]:
-        return {}
+        starts = np.concatenate([[0], np.tile(self.sizes, times).cumsum()])
+        pairs, rows = np.tile(self.pairs, times), np.tile(self.rows, times)
+        targets, opponents = np.tile(self.targets, times), np.tile(self.opponents, times)
+        return Parts(pairs, starts, rows, targets, opponents)
 
 
 def class_pairs(n_classes: int) -> tuple[Integers, Integers]:

@@ -9,7 +9,6 @@ from svmcore._runtime.types import Floats, Integers
 from svmcore._solver.problems import Problems, Solutions, Start
 from svmcore._training.formulations import Machine
 from svmcore._training.parts import Parts
-from svmcore._tuning import kernel as tuning
 
 
 @dataclass(frozen=True)
@@ -75,31 +74,9 @@ class Solved:
     ) -> Start:
         """For the same rows, or folds of them, under other parameters. The scores come along."""
         solutions, times = self.solutions, len(parts.rows) // len(self.parts.rows)
-        b, coefficients = np.tile(solutions.b, (times, 1)), np.tile(solutions.coefficients, times)
-        scales = scales_for(machine.C / self.machine.C, coefficients, parts, problems)
-        b *= scales[:, np.newaxis]
+        b, growth = np.tile(solutions.b, (times, 1)), machine.C / self.machine.C
         if kernel is not self.kernel:  # Scores from float32 would taint float64.
-            return Start.from_guess(b)
-        scores = np.tile(solutions.scores, times)
-        coefficients *= scales
-        scores *= scales
-        errors = np.tile(solutions.errors, times) * scales[parts.starts[:-1]]
-        return Start(b, coefficients, scores, errors)
-
-
-def scales_for(ratio: float, coefficients: Floats, parts: Parts, problems: Problems) -> Floats:
-    """For each row, what to multiply a solution by when C changes by `ratio`.
-
-    Coefficients at C should follow it, and free ones hardly change. Scaling just some would upset
-    the gradient more than either, so a problem follows as far as its mass is at C.
-    """
-    if not 0 < ratio < np.inf or ratio == 1:
-        return np.ones(len(coefficients))
-    masses, old_bounds = abs(coefficients), problems.upper[:, 0] - problems.lower[:, 0]
-    old_bounds *= (1 - 1e-9) / ratio
-    totals = np.maximum(parts.sum(masses), 1e-300)
-    masses *= masses >= old_bounds
-    shares = parts.sum(masses) / totals
-    powers = np.interp(shares, (tuning.STAYING_MASS, 1), (0, 1))
-    powers[(shares > tuning.FOLLOWING_MASS) | (ratio < 1)] = 1
-    return parts.spread(ratio**powers)
+            return Start.from_guess(b, growth)
+        known = solutions.coefficients if times == 1 else np.tile(solutions.coefficients, times)
+        scores, errors = np.tile(solutions.scores, times), np.tile(solutions.errors, times)
+        return Start(b, known, scores, errors, growth)

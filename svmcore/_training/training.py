@@ -20,7 +20,6 @@ from svmcore._training.formulations import Machine
 from svmcore._training.kernels import Callback, KernelChoice, TrainingKernels
 from svmcore._training.model import KernelModel
 from svmcore._training.parts import MAX_CLASSES, Parts, pair_parts, single_part
-from svmcore._training.solved import scales_for
 from svmcore._tuning import kernel as tuning
 
 
@@ -88,8 +87,7 @@ class EarlierFit(NamedTuple):
         positions[self.support[known]] = known
         padded = np.pad(self.coefficients, (0, 1))
         coefficients = padded[np.minimum(parts.opponents, n_lines), positions[parts.rows]]
-        coefficients *= scales_for(machine.C / self.C, coefficients, parts, problems)
-        return Start.from_guess(machine.guess(coefficients, parts, problems))
+        return Start.from_guess(machine.guess(coefficients, parts, problems), machine.C / self.C)
 
 
 def train(
@@ -148,12 +146,12 @@ def train_path(
     for parts in examples.parts(machines[0], included, N_FOLDS if calibration else len(folds)):
         neighbour: Neighbour | None = earlier
         solvers: Solvers | None = {} if len(machines) > 1 else None
-        part_weights = weights.take(parts.rows, axis=1)
+        repeated, part_weights = parts.repeated(len(folds)), weights.take(parts.rows, axis=1)
         for machine, fold_assemblies in zip(machines, assemblies, strict=True):
             kernel = kernels.for_bound(machine.C * weights.max(), team)
             limits = limits._replace(cache_size=min(limits.cache_size, kernels.cache_left))
             together = solve_folds(
-                kernel, machine, parts, part_weights, neighbour, limits, team, solvers
+                kernel, machine, repeated, part_weights, neighbour, limits, team, solvers
             )
             for fold, solved in enumerate(together.each_fold(parts)):
                 assembly = fold_assemblies[fold]

@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from svmcore._kernels.features import FeatureKernel
+from svmcore._kernels.formula import Formula
+from svmcore._kernels.layout import choose_layout
+from svmcore._runtime.matrix import Matrix
 from svmcore._solver.problems import Limits, Problems
 from svmcore._solver.progress import Status
 
@@ -21,6 +25,15 @@ def random_problem(n_rows, copies=1, n_groups=1, width=1.0, seed=0):
     return Problems(
         *rows, rng.normal(size=shape), lower, upper, group, totals, np.ones(1), np.zeros(1)
     )
+
+
+def rbf_kernel(X, gamma, team):
+    return FeatureKernel(Matrix(X), Formula("rbf", gamma), choose_layout(X, centred=True), 4, team)
+
+
+def objective(K, problem, b):
+    coefficients = b.reshape(problem.linear.shape).sum(axis=1)
+    return problem.linear.ravel() @ b.ravel() - coefficients @ K @ coefficients / 2
 
 
 def true_gap(K, problem, solution):

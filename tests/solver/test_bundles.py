@@ -7,15 +7,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bench.optimality import kernel_matrix
-from svmcore._kernels.features import FeatureKernel
-from svmcore._kernels.formula import Formula
-from svmcore._kernels.layout import choose_layout
-from svmcore._runtime.matrix import Matrix
 from svmcore._runtime.team import Team
 from svmcore._solver.problems import Problems
 from svmcore._solver.progress import Status
 from svmcore._solver.scheduling import solve
-from tests.solver.problems import LIMITS, assert_solved, each_shape, random_problem, true_gap
+from tests.solver.problems import (
+    LIMITS,
+    assert_solved,
+    each_shape,
+    random_problem,
+    rbf_kernel,
+    true_gap,
+)
 
 TOL = 1e-3
 
@@ -40,8 +43,7 @@ def solved(X, gamma, problems, n_jobs=1, n_series=None, **limits):
     joined["starts"] = starts = np.arange(len(problems) + 1) * len(X)
     limits = LIMITS._replace(**{"tol": TOL, **limits})
     with Team(n_jobs) as team:
-        layout = choose_layout(X, centred=True)
-        kernel = FeatureKernel(Matrix(X), Formula("rbf", gamma), layout, 4, team)
+        kernel = rbf_kernel(X, gamma, team)
         whole = solve(
             kernel, Problems(**joined), None, limits, team, None, n_series or len(problems)
         )

@@ -1,5 +1,7 @@
 """The solver on general problems, which no formulation need produce."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,7 +13,14 @@ from svmcore._runtime.team import Team
 from svmcore._solver.problems import Start
 from svmcore._solver.progress import Status
 from svmcore._solver.scheduling import solve
-from tests.solver.problems import LIMITS, assert_solved, each_shape, random_problem, true_gap
+from tests.solver.problems import (
+    LIMITS,
+    assert_solved,
+    each_shape,
+    objective,
+    random_problem,
+    true_gap,
+)
 
 
 def gaussian(n_rows, gamma=0.5):
@@ -24,11 +33,6 @@ def solved(K, problem, itemsize=8, start=None, n_jobs=1, **limits):
         return solve(
             PrecomputedKernel(K, itemsize), problem, start, LIMITS._replace(**limits), team
         )
-
-
-def objective(K, problem, b):
-    coefficients = b.reshape(problem.linear.shape).sum(axis=1)
-    return problem.linear.ravel() @ b.ravel() - coefficients @ K @ coefficients / 2
 
 
 @each_shape
@@ -44,7 +48,10 @@ def test_agrees_with_a_general_qp_solver(copies, n_groups, seed):
         constraints={"type": "eq", "fun": lambda b: membership @ b - problem.totals[0]},
         options={"ftol": 1e-12, "maxiter": 1000},
     )
-    assert objective(K, problem, solved(K, problem).b) == pytest.approx(-reference.fun, abs=1e-6)
+    solution = solved(K, problem)
+    assert objective(K, problem, solution.b) == pytest.approx(-reference.fun, abs=1e-6)
+    reported = solution.linear_terms - solution.squared_norms / 2
+    assert reported[0] == pytest.approx(-reference.fun, abs=1e-6)
 
 
 @each_shape
@@ -91,6 +98,26 @@ def test_any_guess_leads_to_the_optimum_and_the_optimum_to_no_steps():
     assert_solved(K, problem, first)
     again = solved(K, problem, start=Start(first.b.copy(), first.coefficients, first.scores))
     assert again.n_steps[0] == 0
+
+
+def scaled_problem(n_rows, factor):
+    """Its optimum is in proportion to `factor`, and nearly all at the bounds."""
+    problem = random_problem(n_rows, width=1e-3)
+    upper = problem.upper * factor
+    totals = np.full((1, 1), upper.sum() / 2)
+    return replace(
+        problem, linear=problem.linear * factor, lower=0 * upper, upper=upper, totals=totals
+    )
+
+
+@pytest.mark.parametrize(("before", "after"), [(0.1, 0.3), (0.3, 0.1), (1 / 3, 1)])
+def test_a_start_follows_its_bounds_without_a_pass_over_the_kernel(before, after):
+    K, problem = gaussian(500), scaled_problem(500, after)
+    first = solved(K, scaled_problem(500, before), tol=1e-8)
+    start = Start(first.b.copy(), first.coefficients, first.scores, growth=after / before)
+    again = solved(K, problem, start=start)
+    assert_solved(K, problem, again)
+    assert again.n_steps[0] == again.kernel_counts[0, 0] == 0
 
 
 def test_an_error_that_a_start_declares_is_looked_for_beyond_the_extremes():
