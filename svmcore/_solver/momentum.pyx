@@ -13,7 +13,6 @@ from svmcore._solver.dual cimport MAX_GROUPS
 from svmcore._tuning import kernel as tuning
 
 cdef double MOMENTUM_DELAY = tuning.MOMENTUM_DELAY
-cdef double MOST_MOMENTUM = tuning.MOST_MOMENTUM
 
 
 cdef inline void extrapolate(
@@ -40,7 +39,7 @@ cdef class Momentum:
         return self.n_sweeps > 1
 
     cdef void push(self, Block* block, const BlockRoutines* routines) noexcept nogil:
-        cdef double share = min(MOST_MOMENTUM, self.n_sweeps / (self.n_sweeps + MOMENTUM_DELAY))
+        cdef double share = self.n_sweeps / (self.n_sweeps + MOMENTUM_DELAY)
         cdef double[MAX_GROUPS] excess = [0, 0]
         cdef Py_ssize_t slot
         cdef int group

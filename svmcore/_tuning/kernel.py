@@ -119,20 +119,19 @@ WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Each neighbourhood settles around an offset of its own, so they need more room to agree.
 NEIGHBOURHOOD_FINAL = 0.4
-# Over-relaxation between identical rows. It saves a third of the steps at a large C.
+# Over-relaxation between identical rows. It saves a fifth of the steps before momentum starts.
 OVERSHOOT = 0.8
 # Momentum starts after this many steps for each variable of the block. It then pushes after each
 # sweep, which has the least steps and more for each free variable.
 EARLY_STEPS = 0.4
 LEAST_SWEEP = 48
 SWEEP = 0.17
-# After n sweeps, a push is n / (n + this) of the last sweep's move, up to the most.
+# After n sweeps, a push is n / (n + this) of the last sweep's move.
 MOMENTUM_DELAY = 2.0
-MOST_MOMENTUM = 0.9
 # A block still unsolved after this many steps for each variable gives way to a new round.
 STEPS_PER_VARIABLE = 200
 # Pivoting takes over when SMO has spent this share of its estimate, which is on the high side.
-PIVOT_PATIENCE = 0.25
+PIVOT_PATIENCE = 0.5
 MAX_BASIS = 1536  # its factor takes 19 MB
 # A small problem with this few free variables is finished exactly, for a few microseconds.
 EXACT_FINISH_FREE = 12
