@@ -75,7 +75,7 @@ def _run(
         if predicts:
             rows = X_test.astype(dtype)
             predict[dtype] = measure.best_seconds(lambda rows=rows: model.predict(rows), runs)
-    gaps, objectives = optimality(model, X, y, weights)
+    gaps, objectives = optimality(model, X, y, weights, contender.dtype)
     largest = abs(model.dual_coef_).max() if len(model.support_) else 0
     counts = (getattr(model, name, None) for name in ("n_kernel_evaluations_", "cache_hit_rate_"))
     return Result(seconds, megabytes, gaps.max(), objectives.sum(), largest, predict, *counts)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-AT_BOUND = 1e-6  # relative: a float32 peer's bound is not exactly C
+# How near a bound, relatively, counts as at it. A float32 peer's bound is not exactly C.
+AT_BOUND = {"float64": 1e-10, "float32": 1e-6}
 
 
 def as_dense(array: Any) -> Any:
@@ -67,15 +68,20 @@ def _problems(model: Any, y: Any, n_rows: int) -> Iterator[tuple[Any, Any, Any]]
         yield rows, np.where(in_lower, 1.0, -1.0), flip * coefficients
 
 
-def _gap(gradient: Any, b: Any, signed_bounds: Any) -> float:
+def _gap(gradient: Any, b: Any, signed_bounds: Any, at_bound: float) -> float:
     """For variables that lie between 0 and their signed bounds."""
-    inside, moved = abs(b) < abs(signed_bounds) * (1 - AT_BOUND), b != 0
+    inside, moved = abs(b) < abs(signed_bounds) * (1 - at_bound), b != 0
     rises, falls = np.where(signed_bounds > 0, (inside, moved), (moved, inside))
     return max(0, gradient[rises].max(initial=-np.inf) - gradient[falls].min(initial=np.inf))
 
 
-def optimality(model: Any, X: Any, y: Any, weights: Any = None) -> tuple[Any, Any]:
-    """The gap and the objective of each class pair. `weights` include any class weights."""
+def optimality(
+    model: Any, X: Any, y: Any, weights: Any = None, dtype: str = "float64"
+) -> tuple[Any, Any]:
+    """The gap and the objective of each class pair.
+
+    `weights` include any class weights, and `dtype` is what the model's solver works in.
+    """
     X, name = X.astype(np.result_type(X.dtype, np.float64), copy=False), type(model).__name__
     weights = np.ones(X.shape[0]) if weights is None else weights
     gaps, objectives = [], []
@@ -98,6 +104,6 @@ def optimality(model: Any, X: Any, y: Any, weights: Any = None) -> tuple[Any, An
             ]
             if name == "SVR":
                 groups = [tuple(map(np.concatenate, zip(*groups, strict=True)))]
-        gaps.append(max(_gap(*group) for group in groups))
+        gaps.append(max(_gap(*group, AT_BOUND[dtype]) for group in groups))
         objectives.append(linear_term - b @ scores / 2)
     return np.array(gaps), np.array(objectives)

@@ -5,6 +5,4 @@ from numpy.typing import NDArray
 from svmcore._kernels.kernel import Kernel
 
 class PrecomputedKernel(Kernel):
-    def __init__(
-        self, array: NDArray[Any], itemsize: int, stands_for: Kernel | None = None
-    ) -> None: ...
+    def __init__(self, array: NDArray[Any], itemsize: int) -> None: ...

@@ -62,16 +62,14 @@ cdef class PrecomputedKernel(Kernel):
     """A square, symmetric float32 or float64 array, which may be a table of another kernel."""
 
     cdef Matrix matrix
-    cdef Kernel stands_for
 
-    def __init__(self, array, Py_ssize_t itemsize, Kernel stands_for=None):
-        self.stands_for = stands_for
+    def __init__(self, array, Py_ssize_t itemsize):
         # By symmetry, read along whichever axis is closer together in memory.
         self.matrix = Matrix(array.T if abs(array.strides[0]) < abs(array.strides[1]) else array)
         self.n_rows, self.itemsize = len(array), itemsize
         self.cycles_per_value = tuning.STORED_VALUE_CYCLES
         if itemsize == 4:
-            self.exact = stands_for.exact if stands_for else PrecomputedKernel(array, 8)
+            self.exact = PrecomputedKernel(array, 8)
         # An indefinite matrix may have a small diagonal, so a row is looked at too.
         diagonal = abs(array.diagonal())
         self.largest_value = max(diagonal.max(), abs(array[0]).max())
@@ -102,7 +100,5 @@ cdef class PrecomputedKernel(Kernel):
         )
 
     cdef double roughness(self, Py_ssize_t row) noexcept nogil:
-        if self.stands_for is not None:
-            return self.stands_for.roughness(row)
         cdef Row entries = self.matrix.row(row)
         return sqrt(fabs(value_at(&entries, row)) + self.typical_value)

@@ -117,8 +117,11 @@ class TrainingKernels:
         return build(Matrix(X), choice, self.layout, itemsize, team)
 
     def _tabulated(self, kernel: Kernel, team: Team) -> Kernel:
-        """Dear values are computed once for all the problems, if half the cache holds them."""
-        megabytes = kernel.n_rows**2 * kernel.itemsize / 2**20
+        """Dear values are computed once for all the problems, if half the cache holds them.
+
+        The table is float64 whatever the kernel, so that each problem's check can read it too.
+        """
+        megabytes = kernel.n_rows**2 * 8 / 2**20
         saved = self.passes * (kernel.cycles_per_value - tuning.STORED_VALUE_CYCLES)
         if (
             saved < kernel.cycles_per_value / 2 + tuning.STORED_VALUE_CYCLES
@@ -127,7 +130,7 @@ class TrainingKernels:
         ):
             return kernel
         self.cache_left -= megabytes
-        return PrecomputedKernel(kernel.tabulate(team), kernel.itemsize, stands_for=kernel)
+        return PrecomputedKernel((kernel.exact or kernel).tabulate(team), kernel.itemsize)
 
 
 def centre_as_row(layout: Layout, n_features: int) -> Features:

@@ -8,9 +8,13 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 
+from bench.optimality import kernel_matrix
+from svmcore._kernels.formula import Formula
+from svmcore._kernels.precomputed import PrecomputedKernel
 from svmcore._runtime.matrix import Matrix
 from svmcore._runtime.team import Team
 from svmcore._training.calibration import stratified_folds
+from svmcore._training.kernels import TrainingKernels
 from svmcore._training.moments import pooled_variance
 from svmcore._training.parts import pair_parts
 from svmcore._training.probabilities import class_probabilities
@@ -25,6 +29,18 @@ def test_pooled_variance_counts_weights_as_copies(storage, offset):
     X, counts = zipf_rows(300, 13, 4) + offset, np.arange(300) % 3
     variance = pooled_variance(Matrix(storage(X)), counts.astype(float), Team())
     assert variance == pytest.approx(X.repeat(counts, axis=0).var(), rel=1e-9)
+
+
+@pytest.mark.parametrize(("cache_size", "is_table"), [(2, True), (1, False)])
+def test_dear_values_are_tabulated_in_float64_if_half_the_cache_holds_them(cache_size, is_table):
+    X = np.random.default_rng(0).normal(size=(300, 500))
+    kernels = TrainingKernels(
+        Formula("rbf", 1e-3), X, centred=True, passes=2, cache_size=cache_size
+    )
+    kernel = kernels.for_bound(1, Team())
+    assert (kernel.itemsize, isinstance(kernel, PrecomputedKernel)) == (4, is_table)
+    assert isinstance(kernel.exact, PrecomputedKernel) == is_table
+    assert_allclose(kernel.exact.tabulate(Team()), kernel_matrix(X, X, "rbf", 1e-3), rtol=1e-12)
 
 
 def test_pair_parts_cover_each_live_pair_once_across_batches():
