@@ -32,5 +32,5 @@ cdef class Outsiders:
     cdef int carry_during_smo(self) except -1 nogil
     cdef int carry_rest(self) except -1 nogil  # once the subproblems are finished
 
-    cdef bint list_arrivals(self, Py_ssize_t unit) noexcept nogil
+    cdef bint list_arrivals(self) noexcept nogil
     cdef void list_move(self, Py_ssize_t slot) noexcept nogil

@@ -61,7 +61,7 @@ cdef class Outsiders:
         ):
             return 0
         while not self.running.finished:
-            if self.list_arrivals(EARLY_SOURCES):
+            if self.list_arrivals():
                 self.targets = self.span
             elif self.running.is_creeping():
                 self.targets = self.active.work_ahead(
@@ -85,12 +85,12 @@ cdef class Outsiders:
         self.cache.n_reused += self.n_carried * (self.active.count - self.span.count)
         return self.update.apply(self.cache.kernel, self.span.rows, self.span.count)
 
-    cdef bint list_arrivals(self, Py_ssize_t unit) noexcept nogil:
-        """Begin an update with whole units of the moves that have ended at a bound, if any."""
+    cdef bint list_arrivals(self) noexcept nogil:
+        """Begin an update with the moves that have ended at a bound, if they are enough."""
         cdef Py_ssize_t slot, count = 0
         for slot in range(self.cache.size):
             count += has_arrived(self.running, slot)
-        count -= count % unit
+        count -= count % EARLY_SOURCES
         self.update.begin()
         for slot in range(self.cache.size):
             if self.update.n_sources == count:
