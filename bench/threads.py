@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 
 import svmcore
 from bench.contest import QUICK_ROWS
-from bench.measure import best_seconds
+from bench.measure import seconds
 from bench.options import Options
 from bench.table import Table, times
 from bench.workloads import WORKLOADS, Workload
@@ -40,16 +40,18 @@ def run(options: Options) -> None:
 def _compare(workload: Workload, options: Options, table: Table) -> None:
     X, y, *_ = workload.load(options.data)
 
-    def add(machine: str, fit: Callable[[Any], Any]) -> None:
+    def add(machine: str, fit: Callable[[Any], Any], runs: int) -> None:
         models = [svmcore.SVC(**workload.parameters, n_jobs=n_jobs) for n_jobs in (1, None)]
-        single, default = (best_seconds(lambda m=model: fit(m), runs=2) for model in models)
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [[seconds(lambda m=model: fit(m)) for model in models] for _ in range(runs)]
+        single, default = map(min, zip(*turns, strict=True))
         table.add(workload.name, machine, single, default, times(single / default))
 
     def search(model: svmcore.SVC) -> None:
         grid = GridSearchCV(model, {"C": [1, 10]}, cv=2, n_jobs=2, refit=False)
         grid.fit(X[:SEARCH_ROWS], y[:SEARCH_ROWS])
 
-    add("idle", lambda model: model.fit(X, y))
+    add("idle", lambda model: model.fit(X, y), runs=3)
     with one_core_busy():
-        add("one core busy", lambda model: model.fit(X, y))
-    add("GridSearchCV", search)
+        add("one core busy", lambda model: model.fit(X, y), runs=2)
+    add("GridSearchCV", search, runs=6)  # It is short, and its workers take turns to warm up.

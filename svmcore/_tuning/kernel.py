@@ -119,7 +119,7 @@ WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Each neighbourhood settles around an offset of its own, so they need more room to agree.
 NEIGHBOURHOOD_FINAL = 0.4
-# Over-relaxation between identical rows. It saves a fifth of the steps before momentum starts.
+# Over-relaxation between identical rows. It saves steps until momentum starts.
 OVERSHOOT = 0.8
 # Momentum starts after this many steps for each variable of the block. It then pushes after each
 # sweep, which has the least steps and more for each free variable.
