@@ -22,6 +22,7 @@ BACKEND_FLAGS = {"baseline": []}
 if (os.environ.get("ARCHFLAGS") or sysconfig.get_platform()).endswith(("x86_64", "amd64")):
     BACKEND_FLAGS["avx2"] = ["-mavx2", "-mfma"]
     BACKEND_FLAGS["avx512"] = ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mfma"]
+    BACKEND_FLAGS["avx512vnni"] = [*BACKEND_FLAGS["avx512"], "-mavx512vnni"]
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 COMPILE_FLAGS = ["-O1", "-g1", *SANITIZERS] if CHECKED else ["-O3", "-g0"]

@@ -74,3 +74,15 @@ def output_of(code, **variables):
     process = python("-c", textwrap.dedent(code), **variables)
     assert process.returncode == 0, process.stderr
     return process.stdout.strip()
+
+
+def on_the_boundary(model, X):
+    """Pairs of rows on either side of the decision boundary, a rounding error from it."""
+    values = model.decision_function(X)
+    count = min((values < 0).sum(), (values > 0).sum())
+    below, above = X[values < 0][:count], X[values > 0][:count]
+    for _ in range(30):
+        middle = (below + above) / 2
+        positive = model.decision_function(middle)[:, np.newaxis] > 0
+        below, above = np.where(positive, below, middle), np.where(positive, middle, above)
+    return np.vstack([below, above])

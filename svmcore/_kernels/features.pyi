@@ -10,6 +10,6 @@ class FeatureKernel(Kernel):
         matrix: Matrix,
         formula: Formula,
         layout: Layout,
-        itemsize: int,
+        precision: int,
         team: Team | None = None,
     ) -> None: ...

@@ -9,6 +9,7 @@ from svmcore._kernels.tiles cimport LINEAR, POLY, RBF, SIGMOID, Plan
 from svmcore._runtime.matrix cimport Matrix
 from svmcore._runtime.team cimport Team
 
+from svmcore._kernels.rows import quantising_pays
 from svmcore._tuning import kernel as tuning
 
 cdef double SLAB_BYTES = tuning.SLAB_BYTES
@@ -32,19 +33,21 @@ cdef double diagonal_bound(const Plan* plan, double half_norm) noexcept nogil:
 cdef class FeatureKernel(Kernel):
     """With a `team`, the rows are staged once and measured. Without, on each use."""
 
-    def __init__(self, Matrix matrix, formula, layout, Py_ssize_t itemsize, Team team=None):
-        self.rows = Rows(Scheme(formula, layout, itemsize), matrix)
-        self.n_rows, self.itemsize = matrix.n_rows, itemsize
+    def __init__(self, Matrix matrix, formula, layout, Py_ssize_t precision, Team team=None):
+        self.rows = Rows(Scheme(formula, layout, precision), matrix)
+        self.n_rows, self.itemsize = matrix.n_rows, self.rows.scheme.itemsize
         self.cycles_per_value = self.rows.scheme.cycles_per_value
         self.falls_with_distance = self.rows.scheme.plan.kind == RBF
         self.sums_many = self.rows.scheme.plan.kind != LINEAR  # which `LinearKernel` sums through w
-        if itemsize == 4:
+        if precision == 4:
             self.exact = type(self)(matrix, formula, layout, 8)
+        if precision == 4 and self.sums_many and quantising_pays(layout):
+            self.rough = FeatureKernel(matrix, formula, layout, 2, team)
         if team is None:
             return
         # Keeping float32 input as float64 would be a copy of twice its size.
-        widens = itemsize > matrix.source.dtype.itemsize
-        self.rows.survey(team, not widens or matrix.n_stored * itemsize <= SLAB_BYTES)
+        widens = precision > matrix.source.dtype.itemsize
+        self.rows.survey(team, not widens or matrix.n_stored * precision <= SLAB_BYTES)
 
         cdef const Plan* plan = &self.rows.scheme.plan
         cdef double half_norm, largest = 0, total = 0

@@ -16,6 +16,8 @@ cdef class Kernel:
     cdef readonly Py_ssize_t n_rows
     cdef readonly Py_ssize_t itemsize  # of the values in a block: 4 or 8
     cdef readonly Kernel exact  # the same kernel in float64, or None if this one is
+    # The same kernel on quantised rows, or None: faster, and about 1e-5 off. It is only for sums.
+    cdef readonly Kernel rough
     cdef readonly double cycles_per_value  # a rough cost
     cdef readonly double largest_value, typical_value  # rough sizes of |K|
     cdef readonly double far_share  # of the rows: those too large for this precision's fast path

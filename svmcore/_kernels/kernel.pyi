@@ -9,6 +9,7 @@ class Kernel:
     n_rows: int
     itemsize: int
     exact: Kernel | None
+    rough: Kernel | None
     cycles_per_value: float
     largest_value: float
     typical_value: float

@@ -33,7 +33,7 @@ cdef inline void pack_dense(const Plan* plan, const Staged* sources, Group* grou
     for p in range(group.width // DENSE_PANEL):
         for i in range(DENSE_PANEL):
             rows[i] = <const real*> sources[min(p * DENSE_PANEL + i, group.count - 1)].values
-        for k in range(plan.n_common):
+        for k in range(plan.row_size):
             for i in range(DENSE_PANEL):
                 panel[i] = rows[i][k]
             panel += DENSE_PANEL

@@ -2,49 +2,12 @@
 
 from libc.stdint cimport uint32_t
 
+from svmcore._kernels.dense cimport multiply_dense
 from svmcore._kernels.functions cimport exp2
-from svmcore._kernels.packing cimport (
-    COMPACT_PANEL, COMPACT_VECTORS, DENSE_PANEL, DENSE_VECTORS, Posting, bucket_of,
-)
-from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Group, Plan, Staged
+from svmcore._kernels.packing cimport COMPACT_PANEL, COMPACT_VECTORS, Posting, bucket_of
+from svmcore._kernels.tiles cimport TILE_ROWS, Group, Plan, Staged, offset_of
 from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport LANES, load, real, splat, store, vreal
-
-
-cdef inline real offset_of(const Plan* plan, const Staged* target) noexcept nogil:
-    return -target.half_norm if plan.kind == RBF else 0
-
-
-cdef inline void multiply_dense(
-    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, real* tile
-) noexcept nogil:
-    """Up to TILE_ROWS targets; the last is repeated to fill the tile."""
-    cdef const real* rows[TILE_ROWS]
-    cdef real[TILE_ROWS] row_offsets
-    cdef vreal[TILE_ROWS][DENSE_VECTORS] sums
-    cdef vreal[DENSE_VECTORS] sources
-    cdef const real* panel = <const real*> group.panels
-    cdef const real* offsets = <const real*> group.offsets
-    cdef Py_ssize_t _panel, k, i, v, width = group.width, n_features = plan.n_common
-    for i in range(TILE_ROWS):
-        rows[i] = <const real*> targets[min(i, count - 1)].values
-        row_offsets[i] = offset_of(plan, &targets[min(i, count - 1)])
-    for _panel in range(width // DENSE_PANEL):
-        for i in range(TILE_ROWS):
-            for v in range(DENSE_VECTORS):
-                sums[i][v] = load(offsets + v * LANES) + splat(row_offsets[i])
-        for k in range(n_features):
-            for v in range(DENSE_VECTORS):
-                sources[v] = load(panel + v * LANES)
-            for i in range(TILE_ROWS):
-                for v in range(DENSE_VECTORS):
-                    sums[i][v] += splat(rows[i][k]) * sources[v]
-            panel += DENSE_PANEL
-        for i in range(TILE_ROWS):
-            for v in range(DENSE_VECTORS):
-                store(tile + i * width + v * LANES, sums[i][v])
-        offsets += DENSE_PANEL
-        tile += DENSE_PANEL
 
 
 cdef inline void multiply_common(

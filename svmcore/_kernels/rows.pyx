@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport M_LOG2E, sqrt
 from libc.stdint cimport int32_t, uint32_t
 
-from svmcore._kernels.tiles cimport LINEAR, RBF, Kind
+from svmcore._kernels.tiles cimport LINEAR, RBF, STRETCH, Kind
 from svmcore._runtime.backend cimport routines
 from svmcore._runtime.matrix cimport Row, value_at
 from svmcore._runtime.memory cimport ceil_div, data_of, round_up
@@ -18,12 +18,29 @@ cdef enum:
     VALUES_PER_CHUNK = 1 << 15
 
 
+cdef const TileRoutines* tile_routines(Py_ssize_t itemsize) except NULL:
+    return <const TileRoutines*> routines("svmcore._kernels.tiles_simd", itemsize)
+
+
+def quantising_pays(layout):
+    """Whether such rows multiply much faster as 16-bit integers, on this processor."""
+    return (
+        not layout.compact
+        and len(layout.centre) >= tuning.QUANTISED_FEATURES
+        and tile_routines(4).pairs_are_fast
+    )
+
+
 @cython.final
 cdef class Scheme:
-    def __init__(self, formula, layout, Py_ssize_t itemsize):
-        self.itemsize = itemsize
-        self.routines = <const TileRoutines*> routines("svmcore._kernels.tiles_simd", itemsize)
-        self.cycles_per_value = (layout.work_per_value + tuning.FUNCTION_COST) * itemsize / 64
+    """`precision` is the bytes of a staged value: 8, 4, or 2 for quantised dense rows."""
+
+    def __init__(self, formula, layout, Py_ssize_t precision):
+        if precision == 2 and layout.compact:
+            raise ValueError("compact rows cannot be quantised")
+        self.itemsize = max(precision, 4)
+        self.routines = tile_routines(self.itemsize)
+        self.cycles_per_value = (layout.work_per_value + tuning.FUNCTION_COST) * self.itemsize / 64
 
         cdef Plan* plan = &self.plan
         plan.kind = <Kind> <int> KINDS.index(formula.kind)
@@ -32,11 +49,13 @@ cdef class Scheme:
         plan.scale = 1 if plan.kind == LINEAR else sqrt(plan.gamma)
         if plan.kind == RBF:
             plan.scale *= sqrt(2 * M_LOG2E)
-        plan.far_half_norm = tuning.FAR_HALF_NORM[itemsize]
+        plan.far_half_norm = tuning.FAR_HALF_NORM[self.itemsize]
 
-        plan.compact = layout.compact
+        plan.compact, plan.quantised = layout.compact, precision == 2
         centre = np.array(layout.centre, np.float64)
-        plan.n_common = len(centre)
+        plan.n_common = plan.row_size = len(centre)
+        if plan.quantised:
+            plan.row_size = ceil_div(plan.n_common, STRETCH) + ceil_div(plan.n_common, 2)
         plan.centre = <const double*> data_of(centre, plan.n_common, sizeof(double))
         self.arrays = [centre]
         if layout.common_columns is not None:
@@ -88,7 +107,7 @@ cdef class Rows:
         if not self.kept:
             size += plan.n_common * sizeof(double)
             for i in range(first, first + count):
-                size += bytes_for(self.scheme, plan.n_common + self.rare_bound(row_at(which, i)))
+                size += bytes_for(self.scheme, plan.row_size + self.rare_bound(row_at(which, i)))
         cdef Staged* staged = <Staged*> (<char*> scratch.reserve(reserved + size, 1) + reserved)
         if self.kept:
             for i in range(count):
@@ -102,7 +121,7 @@ cdef class Rows:
         for i in range(count):
             index = row_at(which, first + i)
             row = self.matrix.row(index)
-            room = place(self.scheme, staged + i, room, plan.n_common + self.rare_bound(index))
+            room = place(self.scheme, staged + i, room, plan.row_size + self.rare_bound(index))
             self.scheme.routines.stage(plan, &row, staged + i, spare)
         return staged
 
@@ -135,7 +154,7 @@ cdef class Rows:
             if keep:
                 for i in range(n_rows):
                     if not self.scheme.plan.compact:
-                        self.staged[i].count = self.scheme.plan.n_common
+                        self.staged[i].count = self.scheme.plan.row_size
                     size += bytes_for(self.scheme, self.staged[i].count)
                 room = <char*> self.storage.reserve(size, 1)
                 for i in range(n_rows):

@@ -3,6 +3,7 @@
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
+from svmcore._kernels.quantising cimport quantise
 from svmcore._kernels.tiles cimport Plan, Staged
 from svmcore._runtime.matrix cimport Row, column_at, value_at
 from svmcore._runtime.simd cimport dot, real
@@ -55,6 +56,9 @@ cdef inline void stage(
     cdef real* values = <real*> staged.values
     cdef uint32_t* columns = staged.columns
     cdef Py_ssize_t k, count = plan.n_common
+    if plan.quantised:
+        quantise(plan, common, staged)
+        return
     if plan.compact:
         count = staged.n_rare
         for k in range(plan.n_common):

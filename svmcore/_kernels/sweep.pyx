@@ -40,7 +40,7 @@ cdef Py_ssize_t group_size(Scheme scheme) noexcept nogil:
     if scheme.plan.common_columns == NULL:
         size = min(
             (COMPACT_GROUP if scheme.plan.compact else DENSE_GROUP) * 4,
-            GROUP_BYTES // scheme.plan.n_common,
+            GROUP_BYTES // scheme.plan.row_size,
         ) // scheme.itemsize
     return round_up(max(size, 1), panel_size(scheme))
 
@@ -72,7 +72,7 @@ cdef Py_ssize_t lay_out(
         group.n_buckets = n_rare
         group.offsets = carve(room, &used, group.width * itemsize)
         group.weights = carve(room, &used, group.width * itemsize * sources.n_outputs)
-        group.panels = carve(room, &used, group.width * itemsize * rows.scheme.plan.n_common)
+        group.panels = carve(room, &used, group.width * itemsize * rows.scheme.plan.row_size)
         group.bucket_starts = <uint32_t*> carve(room, &used, (n_rare + 1) * sizeof(uint32_t))
         group.postings = carve(room, &used, n_rare * rows.scheme.routines.posting_size)
         if room != NULL:

@@ -16,6 +16,8 @@ cdef enum Kind:  # in the order of formula.KINDS
 
 cdef enum:
     TILE_ROWS = 6  # targets that share each load of the sources
+    STRETCH = 64  # features of a quantised row that share a step
+    STRETCH_SIZE = 1 + STRETCH // 2  # in reals
 
 
 cdef struct Plan:
@@ -25,8 +27,9 @@ cdef struct Plan:
     double gamma, coef0
     double scale  # applied to both rows, so that their product is the function's argument
     double far_half_norm  # RBF: beyond it, |x|^2 + |z|^2 - 2 x.z has lost too many digits
-    bint compact
+    bint compact, quantised
     Py_ssize_t n_common
+    Py_ssize_t row_size  # the reals that the common columns take: fewer than they, if quantised
     const double* centre
     const int32_t* common_columns  # NULL if every column is common
     const int32_t* common_slots  # column & slot_mask -> the only position that it can have
@@ -34,7 +37,7 @@ cdef struct Plan:
 
 
 cdef struct Staged:
-    # A row, centred, scaled and rounded. If not compact, it is `n_common` values with no columns.
+    # A row, centred, scaled and rounded. If not compact, it is `row_size` values with no columns.
     # If compact: first the rare entries, whose column is `n_common` + the input's, then the
     # non-zero common ones.
     void* values
@@ -43,13 +46,18 @@ cdef struct Staged:
     double half_norm
 
 
+cdef inline double offset_of(const Plan* plan, const Staged* target) noexcept nogil:
+    """What a target adds to the function's argument."""
+    return -target.half_norm if plan.kind == RBF else 0
+
+
 cdef struct Group:
     Py_ssize_t first, count  # which of the sources
     Py_ssize_t width  # count, rounded up to whole panels; the padding weighs 0
     Py_ssize_t segment
     void* offsets  # width: what each source adds to the argument
     void* weights  # outputs x width
-    void* panels  # panels x n_common x panel width
+    void* panels  # panels x row_size x panel width
     # Rare entries, hashed by column. Bucket b is postings[bucket_starts[b]:bucket_starts[b + 1]].
     Py_ssize_t n_buckets
     uint32_t* bucket_starts
@@ -59,6 +67,7 @@ cdef struct Group:
 cdef struct TileRoutines:
     Py_ssize_t dense_panel, compact_panel  # sources in a panel
     Py_ssize_t posting_size
+    bint pairs_are_fast  # whether the processor has an instruction for quantised products
 
     # Fills `staged`, whose arrays need one spare entry. `spare` holds n_common doubles.
     void (*stage)(const Plan* plan, const Row* row, Staged* staged, double* spare) noexcept nogil

@@ -5,7 +5,9 @@ from svmcore._kernels.packing cimport COMPACT_PANEL, DENSE_PANEL, Posting, pack
 from svmcore._kernels.products cimport multiply, multiply_compact
 from svmcore._kernels.staging cimport stage
 from svmcore._kernels.tiles cimport RBF, TILE_ROWS, Group, Plan, Staged, TileRoutines
-from svmcore._runtime.simd cimport LANES, dot, exported, lane_sum, load, real, splat, vreal
+from svmcore._runtime.simd cimport (
+    LANES, PAIRS_ARE_FAST, dot, exported, lane_sum, load, real, splat, vreal,
+)
 
 
 cdef void evaluate(
@@ -91,6 +93,7 @@ cdef TileRoutines table = TileRoutines(
     dense_panel=DENSE_PANEL,
     compact_panel=COMPACT_PANEL,
     posting_size=sizeof(Posting),
+    pairs_are_fast=PAIRS_ARE_FAST,
     stage=stage,
     pack=pack,
     multiply=multiply,

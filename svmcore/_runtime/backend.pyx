@@ -12,6 +12,7 @@ _NEEDED_FEATURES = {
     "baseline": [],
     "avx2": ["AVX2", "FMA3"],
     "avx512": ["AVX512F", "AVX512DQ", "AVX512VL"],
+    "avx512vnni": ["AVX512F", "AVX512DQ", "AVX512VL", "AVX512VNNI"],
 }
 
 SUPPORTED = [

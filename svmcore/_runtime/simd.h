@@ -7,11 +7,13 @@
 #if REAL_BITS == 32
 typedef float real;
 typedef uint32_t real_bits;
+typedef int32_t real_whole;
 #define MANTISSA_BITS 23
 #define INTRINSIC(prefix, name) prefix##_##name##_ps
 #else
 typedef double real;
 typedef uint64_t real_bits;
+typedef int64_t real_whole;
 #define MANTISSA_BITS 52
 #define INTRINSIC(prefix, name) prefix##_##name##_pd
 #endif
@@ -35,6 +37,7 @@ typedef uint64_t real_bits;
 
 typedef real vreal __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vbits __attribute__((vector_size(VECTOR_BYTES)));
+typedef real_whole vwhole __attribute__((vector_size(VECTOR_BYTES)));
 
 static inline vreal load(const real *from) { vreal v; memcpy(&v, from, sizeof v); return v; }
 static inline void store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
@@ -60,4 +63,30 @@ static inline vreal vmin(vreal a, vreal b) { return if_greater(b, a, a, b); }
 /* x times 2**n, where the low bits of `rounded` hold the integer n. */
 static inline vreal scale_by_power_of_two(vreal x, vreal rounded) {
     return (vreal)((vbits)x + ((vbits)rounded << MANTISSA_BITS));
+}
+
+static inline vwhole whole_zeros(void) { return (vwhole){0}; }
+static inline vreal to_reals(vwhole v) { return __builtin_convertvector(v, vreal); }
+
+/* Reads each 32 bits as two int16, and adds both their products to the sum in that place. */
+#if defined(NATIVE) && defined(__AVX512VNNI__)
+#define ADD_PAIRS(sums, a, b) (vwhole)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b)
+#elif defined(NATIVE) && VECTOR_BYTES == 32
+#define ADD_PAIRS(sums, a, b) sums + (vwhole)_mm256_madd_epi16((__m256i)a, (__m256i)b)
+#elif defined(NATIVE) && VECTOR_BYTES == 16
+#define ADD_PAIRS(sums, a, b) sums + (vwhole)_mm_madd_epi16((__m128i)a, (__m128i)b)
+#endif
+#ifdef ADD_PAIRS
+#define PAIRS_ARE_FAST 1
+#else
+#define PAIRS_ARE_FAST 0
+#define LOW_HALF(v) ((vwhole)((vbits)v << 16) >> 16)
+#define ADD_PAIRS(sums, a, b) sums + (a >> 16) * (b >> 16) + LOW_HALF(a) * LOW_HALF(b)
+#endif
+
+static inline vwhole add_pair_products(vwhole sums, const real *pair, vreal pairs) {
+    real_whole bits;
+    memcpy(&bits, pair, sizeof bits);
+    vwhole a = bits + (vwhole){0}, b = (vwhole)pairs;
+    return ADD_PAIRS(sums, a, b);
 }

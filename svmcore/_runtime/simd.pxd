@@ -11,9 +11,11 @@ cdef extern from "simd.h" nogil:
         MANTISSA_BITS
         LANES
         VECTOR_REGISTERS
+        PAIRS_ARE_FAST
 
     ctypedef double real  # float or double, by REAL_BITS
     ctypedef double vreal  # LANES reals
+    ctypedef int vwhole  # LANES integers
 
     vreal load(const real* source)
     void store(real* destination, vreal v)
@@ -23,6 +25,9 @@ cdef extern from "simd.h" nogil:
     vreal vmax(vreal a, vreal b)
     vreal vmin(vreal a, vreal b)
     vreal scale_by_power_of_two(vreal x, vreal rounded)
+    vwhole whole_zeros()
+    vreal to_reals(vwhole v)
+    vwhole add_pair_products(vwhole sums, const real* pair, vreal pairs)
 
 
 cdef inline real lane_sum(vreal v) noexcept nogil:

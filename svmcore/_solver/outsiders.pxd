@@ -1,5 +1,6 @@
 cimport cython
 
+from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Arena
 from svmcore._solver.bundle cimport Bundle
 from svmcore._solver.cache cimport KernelCache
@@ -13,6 +14,7 @@ from svmcore._solver.subproblem cimport Subproblem, Subproblems
 cdef class Outsiders:
     # The active rows that are not in the cache.
     cdef Span span
+    cdef Kernel kernel
     cdef Py_ssize_t n_carried  # moves, in this round
 
     cdef Bundle bundle

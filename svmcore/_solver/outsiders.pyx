@@ -56,8 +56,8 @@ cdef class Outsiders:
         if not (
             self.bundle.size == 1  # Several members keep the threads busy themselves.
             and self.cache.size >= OVERLAP_BLOCK
-            and self.cache.kernel.sums_many  # Or else a sum costs the same for any number of moves.
-            and self.cache.kernel.cycles_per_value <= DEAR_CYCLES
+            and self.kernel.sums_many  # Or else a sum costs the same for any number of moves.
+            and self.kernel.cycles_per_value <= DEAR_CYCLES
         ):
             return 0
         while not self.running.finished:
@@ -66,12 +66,12 @@ cdef class Outsiders:
             elif self.running.is_creeping():
                 self.targets = self.active.work_ahead(
                     self.bundle, self.cache.slots, self.update, EARLY_SOURCES,
-                    self.running.n_steps * step_cycles / self.cache.kernel.cycles_per_value,
+                    self.running.n_steps * step_cycles / self.kernel.cycles_per_value,
                 )
             if self.update.n_sources == 0:
                 self.running.advance(1 + <Py_ssize_t> (LOOK_STEPS * self.cache.size))
                 continue
-            cycles = self.targets.count * self.cache.kernel.cycles_per_sum(self.update.n_sources)
+            cycles = self.targets.count * self.kernel.cycles_per_sum(self.update.n_sources)
             self.n_steps = 1 + <Py_ssize_t> (cycles / step_cycles)
             self.cache.team.run_beside(take_steps, carry, <void*> self, cycles)
         return 0
@@ -83,7 +83,7 @@ cdef class Outsiders:
             self.list_move(slot)
         self.n_carried += self.update.n_sources
         self.cache.n_reused += self.n_carried * (self.active.count - self.span.count)
-        return self.update.apply(self.cache.kernel, self.span.rows, self.span.count)
+        return self.update.apply(self.kernel, self.span.rows, self.span.count)
 
     cdef bint list_arrivals(self) noexcept nogil:
         """Begin an update with the moves that have ended at a bound, if they are enough."""
@@ -115,5 +115,5 @@ cdef int take_steps(void* outsiders) except -1 nogil:
 cdef int carry(void* outsiders) except -1 nogil:
     cdef Span targets = (<Outsiders> outsiders).targets
     return (<Outsiders> outsiders).update.apply(
-        (<Outsiders> outsiders).cache.kernel, targets.rows, targets.count
+        (<Outsiders> outsiders).kernel, targets.rows, targets.count
     )

@@ -29,6 +29,7 @@ cdef class Rounds:
     cdef Bundle bundle
     cdef Goal goal
     cdef Kernel kernel
+    cdef Kernel carrier  # for the rows outside the cache: the kernel or its rough twin
     cdef KernelCache cache
     cdef WorkingSet working_set
     cdef Subproblems subproblems

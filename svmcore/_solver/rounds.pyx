@@ -44,7 +44,11 @@ cdef class Rounds:
             self.cache.reset(kernel)
         if kernel is not self.kernel:
             with gil:
-                self.kernel = kernel
+                self.kernel = self.carrier = kernel
+                # Those rows need only be told from violators, unless their scores are the result.
+                if kernel.rough is not None and not self.goal.scores_held_out:
+                    self.carrier = kernel.rough
+                self.outsiders.kernel = self.carrier
         for k in range(self.bundle.size):
             self.bundle.members[k].dual.is_one_block = (
                 shape.n_rows * shape.copies <= min(WHOLE_PROBLEM, self.cache.capacity)
@@ -111,13 +115,13 @@ cdef class Rounds:
             self.bundle.gap <= gap_share * self.bundle.target
             or self.active.is_overdue(cycles_per_row)
         ):
-            self.active.restore(self.bundle, self.kernel, self.update)
+            self.active.restore(self.bundle, self.carrier, self.update)
             return True
         return False
 
     cdef int restore_all(self) except -1 nogil:
         while self.active.n_batches:
-            self.active.restore(self.bundle, self.kernel, self.update)
+            self.active.restore(self.bundle, self.carrier, self.update)
         return 0
 
     cdef void reset_counts(self) noexcept nogil:

@@ -32,9 +32,7 @@ cdef class Solver:
             kernel, max_variables, max_members, cache_bytes - max_members * bytes_apart, team
         )
         self.bundle, self.apart = self.rounds.bundle, Apart(kernel, self.rounds, bytes_apart)
-        self.verifier = Verifier(
-            kernel, self.rounds.active, self.rounds.update, max_variables, max_members
-        )
+        self.verifier = Verifier(kernel, self.rounds, max_members)
 
     cdef Status solve(self, Goal goal) except Status.RAISED nogil:
         cdef Status status = Status.RUNNING
@@ -83,7 +81,10 @@ cdef class Solver:
 
     cdef bint catch_up(self) except -1 nogil:
         """Bring rough or stale scores up to date, if it is time to. Whether any were."""
-        if self.awaits_refresh() and self.bundle.gap <= self.next_stop() * self.bundle.target:
+        cdef bint is_near = self.bundle.gap <= self.next_stop() * self.bundle.target
+        if is_near and self.rounds.goal.checked and self.verifier.rescore():
+            return True
+        if is_near and self.awaits_refresh():
             self.verifier.refresh()
             return True
         if self.rounds.restore_if_due(1):

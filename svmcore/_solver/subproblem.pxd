@@ -42,11 +42,14 @@ cdef class Subproblem:
     cdef bint is_creeping(self) noexcept nogil  # whether the quick early gains are behind it
     # Updates the member's `b` and the scores of the rows in the cache, but no other row's.
     cdef int write_back(self) except -1 nogil
+    # After that: for each slot, the part of its score that comes from the variables in the cache.
+    cdef const double* own_scores(self) except NULL nogil
 
     cdef int sweep(self, Py_ssize_t wanted) except -1 nogil
     cdef bint pivoting_is_due(self) noexcept nogil
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil
     cdef void list_moves(self) noexcept nogil
+    cdef int find_effects(self) except -1 nogil
 
 
 @cython.final

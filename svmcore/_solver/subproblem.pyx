@@ -144,11 +144,7 @@ cdef class Subproblem:
         cdef Py_ssize_t i, slot, v, size = self.block.size
         self.member.n_steps += self.n_steps
         self.list_moves()
-        memset(self.effects, 0, size * sizeof(double))
-        self.team.run(
-            combine_chunk, <void*> self, ceil_div(size, chunk_columns(size)),
-            0.5 * size * self.n_moved,
-        )
+        self.find_effects()
         self.gain = 0
         for i in range(self.n_moved):
             slot = self.moved[i]
@@ -160,6 +156,24 @@ cdef class Subproblem:
             if v % dual.copies == 0 or self.cache.slots[v - 1] < 0:  # Once for each row.
                 dual.scores[row_of(dual, v)] += self.effects[slot]
         return 0
+
+    cdef const double* own_scores(self) except NULL nogil:
+        cdef Py_ssize_t slot
+        self.n_moved = 0
+        for slot in range(self.block.size):
+            self.moved[self.n_moved] = slot
+            self.changes[self.n_moved] = self.member.dual.b[self.cache.variables[slot]]
+            self.n_moved += self.changes[self.n_moved] != 0
+        self.find_effects()
+        return self.effects
+
+    cdef int find_effects(self) except -1 nogil:
+        cdef Py_ssize_t size = self.block.size
+        memset(self.effects, 0, size * sizeof(double))
+        return self.team.run(
+            combine_chunk, <void*> self, ceil_div(size, chunk_columns(size)),
+            0.5 * size * self.n_moved,
+        )
 
 
 cdef inline Py_ssize_t chunk_columns(Py_ssize_t size) noexcept nogil:

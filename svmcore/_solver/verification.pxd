@@ -1,26 +1,33 @@
 cimport cython
+from libc.stdint cimport uint8_t
 
 from svmcore._kernels.kernel cimport Kernel
 from svmcore._runtime.memory cimport Arena
 from svmcore._solver.bundle cimport Bundle, Member
+from svmcore._solver.rounds cimport Rounds
 from svmcore._solver.scores cimport ScoreUpdate
 from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
 
 
+cdef enum:  # Grades: how a score was last summed in full. Moves since were added to that.
+    CARRIED  # never
+    RESCORED  # in float32
+    EXACT
+
+
 @cython.final
 cdef class Verifier:
+    cdef Rounds rounds
     cdef Bundle bundle
     cdef ActiveSet active
     cdef ScoreUpdate update
     cdef Kernel kernel  # It knows each row's roughness. Its exact twin, if it has one, recomputes.
 
-    # The worst error seen, for each unit of roughness: in scores never made exact, and in those
-    # made exact before, which have only the little that has moved since to answer for.
-    cdef double[2] errors
+    cdef double[3] errors  # the worst seen at each grade, for each unit of roughness
     cdef bint refreshed
     cdef Arena arena
-    cdef char* was_exact  # for each row
+    cdef uint8_t* grades  # for each row
     cdef int* listed  # variable -> 0 if its row is exact or about to be, else -1
     cdef Py_ssize_t* rows  # about to be made exact
     cdef Py_ssize_t count
@@ -31,6 +38,9 @@ cdef class Verifier:
     # sample would miss their error. It is taken from the members, unless the scores are `fresh`.
     cdef void reset(self, bint fresh) noexcept nogil
     cdef double worst_error(self) noexcept nogil
+    # Where moves were carried through the rough kernel: sums again, mostly from the cache, the
+    # scores of the cached rows that still have its error. Returns whether there were any.
+    cdef bint rescore(self) except -1 nogil
     # Once, shortly before convergence: makes exact the scores in play whose error would show.
     cdef int refresh(self) except -1 nogil
     # Makes exact every active score that could decide a gap.
@@ -42,8 +52,12 @@ cdef class Verifier:
     # be off by much more than the target.
     cdef int sharpen_held_out(self) except -1 nogil
 
+    cdef double error_of(self, int grade) noexcept nogil
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
     cdef int sample(self) except -1 nogil
     cdef void list_doubtful(self, const Member* member) noexcept nogil
+    cdef void begin_list(self) noexcept nogil
     cdef void list_row(self, Py_ssize_t row) noexcept nogil
     cdef int recompute(self) except -1 nogil  # the rows listed, and then measures the bundle again
+    cdef int start_afresh(self, Kernel kernel) except -1 nogil
+    cdef int note_errors(self, int grade) except -1 nogil

@@ -7,13 +7,16 @@ that error could carry to an extreme.
 
 cimport cython
 from libc.math cimport INFINITY, fabs
+from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
+from svmcore._solver.bundle cimport MAX_MEMBERS
 from svmcore._solver.dual cimport (
     MAX_GROUPS, Dual, coefficient, coefficient_norm, gradient, may_fall, may_rise, row_of,
     squared_norm, unless,
 )
 from svmcore._solver.selection cimport select_violators
+from svmcore._solver.subproblem cimport Subproblem
 
 from svmcore._tuning import kernel as tuning
 
@@ -27,13 +30,11 @@ cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 @cython.final
 cdef class Verifier:
-    def __init__(
-        self, Kernel kernel not None, ActiveSet active not None, ScoreUpdate update not None,
-        Py_ssize_t max_variables, int max_members,
-    ):
-        self.kernel, self.active, self.update, self.bundle = kernel, active, update, update.bundle
-        self.arena = Arena()
-        self.was_exact = <char*> self.arena.take(max_variables, sizeof(char))
+    def __init__(self, Kernel kernel not None, Rounds rounds not None, int max_members):
+        self.kernel, self.rounds, self.arena = kernel, rounds, Arena()
+        self.active, self.update, self.bundle = rounds.active, rounds.update, rounds.bundle
+        cdef Py_ssize_t max_variables = rounds.cache.max_variables
+        self.grades = <uint8_t*> self.arena.take(max_variables, sizeof(uint8_t))
         self.listed = <int*> self.arena.take(max_variables, sizeof(int))
         self.rows = <Py_ssize_t*> self.arena.take(max_variables, sizeof(Py_ssize_t))
         self.rounded = <double*> self.arena.take(max_variables, max_members * sizeof(double))
@@ -42,15 +43,45 @@ cdef class Verifier:
         )
 
     cdef double worst_error(self) noexcept nogil:
-        return self.errors[0] + self.errors[1]
+        return self.error_of(CARRIED)
 
     cdef void reset(self, bint fresh) noexcept nogil:
         cdef int k
-        self.errors[0] = self.errors[1] = 0
+        self.errors[CARRIED] = self.errors[RESCORED] = self.errors[EXACT] = 0
         for k in range(0 if fresh else self.bundle.size):
-            self.errors[0] = max(self.errors[0], self.bundle.members[k].error)
+            self.errors[CARRIED] = max(self.errors[CARRIED], self.bundle.members[k].error)
         self.refreshed = False
-        memset(self.was_exact, 0, self.bundle.shape.n_rows)
+        memset(self.grades, CARRIED, self.bundle.shape.n_rows)
+
+    cdef bint rescore(self) except -1 nogil:
+        cdef const Dual* shape = self.bundle.shape
+        cdef const int* slots = self.rounds.cache.slots
+        cdef const double* own
+        cdef double* scores
+        cdef double[MAX_MEMBERS] b
+        cdef Py_ssize_t i, k, v
+        if self.rounds.carrier is self.rounds.kernel or self.rounds.count == 0:
+            return False
+        self.begin_list()
+        self.update.begin()
+        for v in range(shape.n_rows * shape.copies):
+            if slots[v] < 0:
+                for k in range(self.bundle.size):
+                    b[k] = self.bundle.members[k].dual.b[v]
+                self.update.add(row_of(shape, v), b)
+            elif self.grades[row_of(shape, v)] == CARRIED:
+                self.list_row(row_of(shape, v))
+        if self.count == 0:
+            return False
+        self.start_afresh(self.kernel)
+        for k in range(self.bundle.size):
+            own = (<Subproblem> self.rounds.subproblems.each[k]).own_scores()
+            scores = self.bundle.members[k].dual.scores
+            for i in range(self.count):
+                v = self.rows[i] * shape.copies
+                scores[self.rows[i]] += own[max(slots[v], slots[v + shape.copies - 1])]
+        self.note_errors(RESCORED)
+        return True
 
     cdef int refresh(self) except -1 nogil:
         cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
@@ -81,15 +112,16 @@ cdef class Verifier:
 
     cdef int sharpen_objectives(self, double share, double spare_cycles) except -1 nogil:
         cdef const Dual* dual
+        cdef double harmless
         cdef Py_ssize_t k, row, n_support = self.update.n_sources
         if n_support * self.kernel.cycles_per_sum(n_support) > spare_cycles:
             return 0
         for k in range(self.bundle.size):
             dual = &self.bundle.members[k].dual
-            if self.errors[0] * coefficient_norm(dual) > share * fabs(squared_norm(dual)):
-                for row in range(dual.n_rows):
-                    if coefficient(dual, row) != 0:
-                        self.list_row(row)
+            harmless = share * fabs(squared_norm(dual)) / coefficient_norm(dual)
+            for row in range(dual.n_rows):
+                if coefficient(dual, row) != 0 and self.error_of(self.grades[row]) > harmless:
+                    self.list_row(row)
         return self.recompute()
 
     cdef int sharpen_held_out(self) except -1 nogil:
@@ -104,16 +136,22 @@ cdef class Verifier:
                     self.list_row(row)
         return self.recompute()
 
+    cdef double error_of(self, int grade) noexcept nogil:
+        cdef double total = 0
+        cdef int later
+        for later in range(grade, EXACT + 1):
+            total += self.errors[later]
+        return total
+
     cdef double doubt(self, Py_ssize_t row) noexcept nogil:
-        cdef double error = self.errors[1] + (0 if self.was_exact[row] else self.errors[0])
+        cdef double error = self.error_of(self.grades[row])
         return ERROR_MARGIN * error * self.kernel.roughness(self.bundle.shape.kernel_rows[row])
 
     cdef int sample(self) except -1 nogil:
         """Begin a check with the rows nearest the extremes."""
         cdef const Dual* shape = self.bundle.shape
         cdef Py_ssize_t i
-        memset(self.listed, -1, shape.n_rows * shape.copies * sizeof(int))
-        self.count = 0
+        self.begin_list()
         self.bundle.find_urges(self.active.rows)
         for i in range(
             select_violators(
@@ -142,6 +180,10 @@ cdef class Verifier:
                 ):
                     self.list_row(row)
 
+    cdef void begin_list(self) noexcept nogil:
+        memset(self.listed, -1, self.bundle.shape.n_rows * self.bundle.shape.copies * sizeof(int))
+        self.count = 0
+
     cdef void list_row(self, Py_ssize_t row) noexcept nogil:
         cdef int copies = self.bundle.shape.copies
         if self.listed[row * copies] < 0:
@@ -150,27 +192,36 @@ cdef class Verifier:
             self.count += 1
 
     cdef int recompute(self) except -1 nogil:
-        cdef Py_ssize_t i, k, row, kind, size = self.bundle.size
-        cdef double* scores
-        cdef double error
         if self.count == 0:
             return 0
+        if self.kernel.exact is None:
+            self.start_afresh(self.kernel)
+        else:
+            self.start_afresh(self.kernel.exact)
+        return self.note_errors(EXACT)
+
+    cdef int start_afresh(self, Kernel kernel) except -1 nogil:
+        """Remember the listed rows' scores, and replace them by the sums of `update`."""
+        cdef Py_ssize_t i, k, size = self.bundle.size
+        cdef double* scores
         for k in range(size):
             scores = self.bundle.members[k].dual.scores
             for i in range(self.count):
                 self.rounded[i * size + k], scores[self.rows[i]] = scores[self.rows[i]], 0
-        if self.kernel.exact is None:
-            self.update.apply(self.kernel, self.rows, self.count)
-        else:
-            self.update.apply(self.kernel.exact, self.rows, self.count)
+        return self.update.apply(kernel, self.rows, self.count)
+
+    cdef int note_errors(self, int grade) except -1 nogil:
+        """See how far the listed rows' scores were off, and measure the bundle again."""
+        cdef Py_ssize_t i, k, row, size = self.bundle.size
+        cdef const double* scores
+        cdef double error
         for i in range(self.count):
             row, error = self.rows[i], 0
             for k in range(size):
                 scores = self.bundle.members[k].dual.scores
                 error = max(error, fabs(scores[row] - self.rounded[i * size + k]))
             error /= self.kernel.roughness(self.bundle.shape.kernel_rows[row])
-            kind = self.was_exact[row]
-            self.errors[kind] = max(self.errors[kind], error)
-            self.was_exact[row] = True
+            self.errors[self.grades[row]] = max(self.errors[self.grades[row]], error)
+            self.grades[row] = grade
         self.count = 0
         return self.bundle.measure(self.active.rows, self.active.count)

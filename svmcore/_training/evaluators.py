@@ -8,7 +8,7 @@ from svmcore._kernels.callback import spans
 from svmcore._kernels.expansion import Expansion
 from svmcore._kernels.formula import Formula
 from svmcore._kernels.layout import choose_layout
-from svmcore._kernels.rows import Scheme
+from svmcore._kernels.rows import Scheme, quantising_pays
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Features, Floats
 from svmcore._training.kernels import Callback, Precomputed, count_samples
@@ -97,52 +97,81 @@ def linear_weights(model: KernelModel) -> Features:
 
 
 class FormulaEvaluator:
-    """Through the vector code, which can also work in float32 and bound its own error."""
+    """Through the vector code, which can also work in a lower precision and bound its own error."""
 
     def __init__(self, model: KernelModel, formula: Formula) -> None:
         self.model, self.formula, self.row_width = model, formula, 0
         self.layout = choose_layout(model.vectors, centred=formula.kind == "rbf")
         self.expansions: dict[int, Expansion] = {}
-        self._usual_error: float | None = None
+        self.magnitudes = abs(model.coefficients).max(axis=0)
+        self.sample = model.vectors[:: len(model.support) // 12 + 1]
+        self._usual_errors: dict[int, float] = {}
+        self._measured_share: float | None = None
 
     def exact(self, X: Features, team: Team) -> Floats:
         return self._expansion(8, team).evaluate(X, team)[0]
 
-    def rounded(self, X: Features, team: Team) -> tuple[Floats, Floats]:
-        """The sums in float32, and for each row a bound on their error."""
-        sums, half_norms = self._expansion(4, team).evaluate(X, team)
-        formula = self.formula
+    def rounded(self, X: Features, precision: int, team: Team) -> tuple[Floats, Floats]:
+        """The sums in float32 (4) or quantised (2), and for each row a bound on their error."""
+        sums, masses, errors = self._with_worst_errors(X, precision, team)
+        if precision == 2:
+            # These errors are too large to assume the worst. Mostly they cancel, like a random
+            # walk; how far they add up instead depends on the model, and is measured.
+            with np.errstate(invalid="ignore"):
+                at_random = np.sqrt(self.magnitudes.max() / masses)
+            errors *= np.minimum(1, tuning.RANDOM_MARGIN * at_random + self._added_up(team))
+        return sums, errors
+
+    def _with_worst_errors(
+        self, X: Features, precision: int, team: Team
+    ) -> tuple[Floats, Floats, Floats]:
+        """The sums, those of the terms' magnitudes, and the errors if all terms err one way."""
+        sums, half_norms = self._expansion(precision, team).evaluate(X, team)
+        formula, masses = self.formula, self.magnitudes.sum(keepdims=True)
         with np.errstate(over="ignore", invalid="ignore"):
             if formula.kind == "rbf":
                 # A value's error is in proportion to itself and to the norms that cancel in it.
-                sums, sizes = sums[:, :-1], sums[:, -1] + 1e-11 * self.mass
-                sizes *= 2 + np.minimum(half_norms, tuning.FAR_HALF_NORM[4])
+                sums, masses = sums[:, :-1], sums[:, -1] + 1e-11 * masses
+                sizes = 2 + np.minimum(half_norms, tuning.FAR_HALF_NORM[4])
             else:
                 reach = np.sqrt(4 * half_norms * self.widest) + abs(formula.coef0)
                 degree = formula.degree if formula.kind == "poly" else 1
-                sizes = self.mass * ((degree + 1) * reach**degree + (formula.kind == "sigmoid"))
-        return sums, tuning.PREDICTION_ROUNDING * sizes + 1e-30
+                sizes = (degree + 1) * reach**degree + (formula.kind == "sigmoid")
+            return sums, masses, tuning.PREDICTION_ROUNDING[precision] * masses * sizes + 1e-30
 
-    def usual_error(self, team: Team) -> float:
+    def _added_up(self, team: Team) -> float:
+        """The share of the worst case that quantised errors reach on a sample, with a margin."""
+        if self._measured_share is None:
+            sums, _, worst = self._with_worst_errors(self.sample, 2, team)
+            errors = abs(sums - self._with_worst_errors(self.sample, 4, team)[0]).max(axis=1)
+            self._measured_share = tuning.MEASURED_MARGIN * float((errors / worst).max())
+        return self._measured_share
+
+    def usual_error(self, precision: int, team: Team) -> float:
         """What `rounded` reports for most rows like the support vectors."""
-        if self._usual_error is None:
-            sample = self.model.vectors[:: len(self.model.support) // 12 + 1]
-            self._usual_error = float(np.sort(self.rounded(sample, team)[1])[sample.shape[0] // 2])
-        return self._usual_error
+        if precision not in self._usual_errors:
+            errors = np.sort(self.rounded(self.sample, precision, team)[1])
+            self._usual_errors[precision] = float(errors[len(errors) // 2])
+        return self._usual_errors[precision]
 
-    def _expansion(self, itemsize: int, team: Team) -> Expansion:
-        if itemsize not in self.expansions:
+    def voting_precisions(self, n_rows: int, team: Team) -> tuple[int, ...]:
+        """Those that are worth trying before float64, fastest first."""
+        if n_rows * self.model.vectors.size < tuning.SMALL_PREDICTION_WORK:
+            return ()
+        if quantising_pays(self.layout) and self.usual_error(2, team) < tuning.VOTING_ERROR:
+            return 2, 4
+        return (4,)
+
+    def _expansion(self, precision: int, team: Team) -> Expansion:
+        if precision not in self.expansions:
             model, pairs = self.model, pair_numbers(self.model.n_classes)
             weights = model.coefficients
-            if itemsize == 4:
-                magnitudes = abs(weights).max(axis=0)
-                self.mass = magnitudes.sum()
-                if self.formula.kind == "rbf":
-                    weights = np.vstack([weights, magnitudes])
-                    pairs = np.column_stack([pairs, np.full(len(pairs), len(model.intercepts))])
-            scheme = Scheme(self.formula, self.layout, itemsize)
+            if precision < 8 and self.formula.kind == "rbf":
+                weights = np.vstack([weights, self.magnitudes])
+                pairs = np.column_stack([pairs, np.full(len(pairs), len(model.intercepts))])
+            scheme = Scheme(self.formula, self.layout, precision)
             expansion = Expansion(scheme, model.vectors, weights, model.class_sizes, pairs, team)
-            if itemsize == 4 and self.formula.kind != "rbf":
+            if precision < 8 and self.formula.kind != "rbf":
                 self.widest = expansion.largest_half_norm(team)
-            self.expansions[itemsize] = expansion
-        return self.expansions[itemsize]
+            self.expansions[precision] = expansion
+        return self.expansions[precision]

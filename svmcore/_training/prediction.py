@@ -53,10 +53,10 @@ class Predictor:
             if not (
                 isinstance(evaluator, FormulaEvaluator)
                 and X.dtype == np.float32
-                and evaluator.usual_error(team) < tolerance
+                and evaluator.usual_error(4, team) < tolerance
             ):
                 return self._exact(block, team)
-            sums, errors = evaluator.rounded(block, team)
+            sums, errors = evaluator.rounded(block, 4, team)
             values = sums + self.model.intercepts
             doubtful = (~(errors < tolerance) | ~np.isfinite(values.sum(axis=1))).nonzero()[0]
             if len(doubtful):
@@ -80,17 +80,22 @@ class Predictor:
                 winners[unknown] = self.winners(self._rows(X, unknown), team)
             return winners
 
-        def block_winners(block: Any) -> Integers:
-            if not isinstance(self.evaluator, FormulaEvaluator) or (
-                block.shape[0] * self.model.vectors.size < tuning.SMALL_PREDICTION_WORK
-            ):
+        def winners_at(precisions: tuple[int, ...], block: Any) -> Integers:
+            """At the first precision, and the rows that it leaves in doubt at the next."""
+            if not precisions:
                 return exact_winners(self._exact(block, team))
-            sums, errors = self.evaluator.rounded(block, team)
+            assert isinstance(self.evaluator, FormulaEvaluator)
+            sums, errors = self.evaluator.rounded(block, precisions[0], team)
             winners = vote(sums + self.model.intercepts, errors, n_classes)
             doubtful = ((winners < 0) | ~(errors < 1e20)).nonzero()[0]
             if len(doubtful):
-                winners[doubtful] = exact_winners(self._exact(block[doubtful], team))
+                winners[doubtful] = winners_at(precisions[1:], block[doubtful])
             return winners
+
+        def block_winners(block: Any) -> Integers:
+            if not isinstance(self.evaluator, FormulaEvaluator):
+                return winners_at((), block)
+            return winners_at(self.evaluator.voting_precisions(block.shape[0], team), block)
 
         return self._in_blocks(X, block_winners, team)
 

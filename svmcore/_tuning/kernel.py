@@ -16,6 +16,8 @@ COMPACT_ROW_OVERHEAD = 12
 ALL_COMMON_FEATURES = 256
 # A column set in this share of the rows costs the same in a panel as in the inverted index.
 COMMON_SHARE = 1 / 12
+# From this many dense features, the products outweigh the rest enough to repay a quantised copy.
+QUANTISED_FEATURES = 100
 
 # ---- Tiles
 
@@ -205,8 +207,14 @@ CALIBRATION_MARGIN = 1.4
 # A block of rows holds at most about 8 MB of values.
 PREDICTION_BLOCK_VALUES = 2**20
 PREDICTION_BLOCK_ROWS = 2**15
-# Four float32 roundings for each term, all in the same direction.
-PREDICTION_ROUNDING = 2.0**-22
+# By precision, for each term and all in the same direction: four float32 roundings, or several
+# standard deviations of a quantised value's error.
+PREDICTION_ROUNDING = {4: 2.0**-22, 2: 2.0**-16}
+# Margins on the share of that which quantised errors reach by chance, and on the share measured.
+RANDOM_MARGIN = 2.0
+MEASURED_MARGIN = 10.0
+# With a bound over this, in margins, a quantised pass leaves too many votes in doubt.
+VOTING_ERROR = 0.8
 # Multiply-adds under which float64 is over before float32 has been set up and checked.
 SMALL_PREDICTION_WORK = 1e6
 WIDENED_VALUES = 2**15  # float32 values turned into float64 at a time, to stay in L2

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from svmcore import SVC, SVR
 from svmcore._tuning import kernel as tuning
-from tests.support import build, clouds, scores
+from tests.support import build, clouds, on_the_boundary, scores
 
 
 @pytest.mark.parametrize("kernel", ["poly", "rbf", "sigmoid"])
@@ -13,14 +13,7 @@ from tests.support import build, clouds, scores
 def test_float32_shortcut_never_changes_a_label_even_on_the_boundary(kernel, C):
     X, y = clouds(600, 5)
     model = SVC(kernel=kernel, C=C, gamma=0.05).fit(X, y)
-    values = model.decision_function(X)
-    count = min((values < 0).sum(), (values > 0).sum())
-    below, above = X[values < 0][:count], X[values > 0][:count]
-    for _ in range(30):
-        middle = (below + above) / 2
-        positive = model.decision_function(middle)[:, np.newaxis] > 0
-        below, above = np.where(positive, below, middle), np.where(positive, middle, above)
-    probe = np.vstack([below, above] * 5)
+    probe = np.tile(on_the_boundary(model, X), (5, 1))
     assert_array_equal(model.predict(probe), model.decision_function(probe) >= 0)
 
 

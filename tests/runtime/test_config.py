@@ -26,7 +26,9 @@ def test_kernels_and_solver_pass_on_the_other_back_ends(name):
     assert process.returncode == 0, process.stdout
 
 
-@pytest.mark.parametrize("name", sorted({"avx2", "avx512", "mmx"} - set(backend.SUPPORTED)))
+@pytest.mark.parametrize(
+    "name", sorted({"avx2", "avx512", "avx512vnni", "mmx"} - set(backend.SUPPORTED))
+)
 def test_an_unusable_back_end_is_refused(name):
     cause = "there is no such back end" if name == "mmx" else "this CPU lacks it"
     assert f"SVMCORE_SIMD={name}, but {cause}" in python("-c", SHOW, SVMCORE_SIMD=name).stderr

@@ -1,0 +1,97 @@
+# Dot products of dense rows: TILE_ROWS targets against a panel of sources, summed in registers.
+
+from svmcore._kernels.packing cimport DENSE_PANEL, DENSE_VECTORS
+from svmcore._kernels.tiles cimport STRETCH_SIZE, TILE_ROWS, Group, Plan, Staged, offset_of
+from svmcore._runtime.memory cimport ceil_div
+from svmcore._runtime.simd cimport (
+    LANES, add_pair_products, load, real, splat, store, to_reals, vreal, vwhole, whole_zeros,
+)
+
+cdef enum:
+    N_SUMS = TILE_ROWS * DENSE_VECTORS
+    # Long float32 rows are summed in pieces, each from 0, where roundings are ten times smaller.
+    PIECE = 128
+
+
+cdef inline void add_products(
+    vreal* sums, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
+) noexcept nogil:
+    cdef vreal[DENSE_VECTORS] sources
+    cdef Py_ssize_t k, i, v
+    for k in range(first, end):
+        for v in range(DENSE_VECTORS):
+            sources[v] = load(panel + k * DENSE_PANEL + v * LANES)
+        for i in range(TILE_ROWS):
+            for v in range(DENSE_VECTORS):
+                sums[i * DENSE_VECTORS + v] += splat(rows[i][k]) * sources[v]
+
+
+cdef inline void add_piece(
+    vreal* totals, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
+) noexcept nogil:
+    cdef vreal[N_SUMS] sums
+    cdef Py_ssize_t i
+    for i in range(N_SUMS):
+        sums[i] = splat(0)
+    add_products(sums, rows, first, end, panel)
+    for i in range(N_SUMS):
+        totals[i] += sums[i]
+
+
+cdef inline void add_stretch(
+    vreal* totals, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
+) noexcept nogil:
+    """Of quantised rows, whose steps stand at `first`."""
+    cdef vwhole[N_SUMS] sums
+    cdef vreal[DENSE_VECTORS] sources
+    cdef Py_ssize_t k, i, v
+    for i in range(N_SUMS):
+        sums[i] = whole_zeros()
+    for k in range(first + 1, end):
+        for v in range(DENSE_VECTORS):
+            sources[v] = load(panel + k * DENSE_PANEL + v * LANES)
+        for i in range(TILE_ROWS):
+            for v in range(DENSE_VECTORS):
+                sums[i * DENSE_VECTORS + v] = add_pair_products(
+                    sums[i * DENSE_VECTORS + v], rows[i] + k, sources[v]
+                )
+    for i in range(TILE_ROWS):
+        for v in range(DENSE_VECTORS):
+            totals[i * DENSE_VECTORS + v] += to_reals(sums[i * DENSE_VECTORS + v]) * (
+                splat(rows[i][first]) * load(panel + first * DENSE_PANEL + v * LANES)
+            )
+
+
+cdef inline void multiply_dense(
+    const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, real* tile
+) noexcept nogil:
+    """Up to TILE_ROWS targets; the last is repeated to fill the tile."""
+    cdef const real* rows[TILE_ROWS]
+    cdef real[TILE_ROWS] row_offsets
+    cdef vreal[N_SUMS] sums
+    cdef vreal offset
+    cdef const real* panel = <const real*> group.panels
+    cdef const real* offsets = <const real*> group.offsets
+    cdef Py_ssize_t _panel, k, i, v, width = group.width, size = plan.row_size
+    cdef bint quantised = sizeof(real) == 4 and plan.quantised
+    for i in range(TILE_ROWS):
+        rows[i] = <const real*> targets[min(i, count - 1)].values
+        row_offsets[i] = offset_of(plan, &targets[min(i, count - 1)])
+    for _panel in range(width // DENSE_PANEL):
+        for i in range(N_SUMS):
+            sums[i] = splat(0)
+        if quantised:
+            for k in range(ceil_div(size, STRETCH_SIZE)):
+                add_stretch(sums, rows, k * STRETCH_SIZE, min((k + 1) * STRETCH_SIZE, size), panel)
+        elif sizeof(real) == 4 and size > PIECE:
+            for k in range(ceil_div(size, PIECE)):
+                add_piece(sums, rows, k * PIECE, min((k + 1) * PIECE, size), panel)
+        else:
+            add_products(sums, rows, 0, size, panel)
+        for i in range(TILE_ROWS):
+            for v in range(DENSE_VECTORS):
+                offset = load(offsets + v * LANES) + splat(row_offsets[i])
+                store(tile + i * width + v * LANES, sums[i * DENSE_VECTORS + v] + offset)
+        panel += size * DENSE_PANEL
+        offsets += DENSE_PANEL
+        tile += DENSE_PANEL
