@@ -1,6 +1,6 @@
 cimport cython
 
-from svmcore._kernels.kernel cimport Kernel
+from svmcore._kernels.kernel cimport Kernel, Terms
 from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.team cimport Team
 from svmcore._solver.bundle cimport Bundle
@@ -17,7 +17,7 @@ cdef class Neighbourhoods:
     cdef Py_ssize_t count
     cdef Candidate* candidates
     cdef Py_ssize_t* kernel_rows
-    cdef double* closeness
+    cdef double* sums
 
     cdef void reset(self) noexcept nogil
     # Whether a round should take a neighbourhood in place of all the free variables.
@@ -28,4 +28,6 @@ cdef class Neighbourhoods:
         self, Bundle bundle, ActiveSet active, Kernel kernel, double least_urge,
         Py_ssize_t capacity, Py_ssize_t* chosen,
     ) except -1 nogil
+    cdef bint finds_locality(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil
+    cdef int sum_terms(self, Kernel kernel, Terms terms) except -1 nogil  # for those listed
     cdef int list_in_play(self, Bundle bundle, ActiveSet active, double least_urge) except -1 nogil

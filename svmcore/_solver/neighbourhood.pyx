@@ -7,8 +7,8 @@ in the processor's cache, and their net moves reach the other rows on all thread
 
 cimport cython
 from libc.math cimport INFINITY, sqrt
+from libc.string cimport memset
 
-from svmcore._kernels.kernel cimport Terms
 from svmcore._solver.dual cimport Dual, Extremes, row_of, variable_at
 from svmcore._solver.selection cimport keep_largest
 
@@ -17,12 +17,12 @@ from svmcore._tuning import kernel as tuning
 cdef Py_ssize_t NEIGHBOURHOOD_FREE = tuning.NEIGHBOURHOOD_FREE
 cdef double NEIGHBOURHOOD_SHARE = tuning.NEIGHBOURHOOD_SHARE
 cdef double NEIGHBOURHOOD_CYCLES = tuning.NEIGHBOURHOOD_CYCLES
-cdef double NEIGHBOURHOOD_REACH = tuning.NEIGHBOURHOOD_REACH
+cdef double NEIGHBOURHOOD_CONTRAST = tuning.NEIGHBOURHOOD_CONTRAST
 cdef double NEIGHBOURHOOD_MASS = tuning.NEIGHBOURHOOD_MASS
 cdef double NEIGHBOURHOOD_SIZE = tuning.NEIGHBOURHOOD_SIZE
 
 cdef enum:
-    REACH_SAMPLE = 32
+    SAMPLE = 32
 
 
 cdef inline Py_ssize_t size_among(ActiveSet active) noexcept nogil:
@@ -44,24 +44,31 @@ cdef class Neighbourhoods:
             and kernel.cycles_per_value <= NEIGHBOURHOOD_CYCLES * kernel.itemsize
         ):
             return False
-        cdef Py_ssize_t[REACH_SAMPLE] sample
-        cdef double[REACH_SAMPLE] weights
-        cdef Py_ssize_t i
-        cdef double mass = 0
         if not self.measured:
-            self.list_in_play(bundle, active, 0)
-            for i in range(REACH_SAMPLE):
-                sample[i] = self.kernel_rows[i * self.count // REACH_SAMPLE]
-                weights[i] = 1.0 / REACH_SAMPLE
-            kernel.add_sums(
-                self.kernel_rows, self.count, Terms(&sample[0], REACH_SAMPLE, &weights[0], 1, 0),
-                self.closeness, self.team,
-            )
-            for i in range(self.count):
-                mass += self.closeness[i]
-            self.measured = True
-            self.is_local = NEIGHBOURHOOD_MASS <= mass <= NEIGHBOURHOOD_REACH * self.count
+            self.measured, self.is_local = True, self.finds_locality(bundle, active, kernel)
         return self.is_local
+
+    cdef bint finds_locality(self, Bundle bundle, ActiveSet active, Kernel kernel) except -1 nogil:
+        """Whether a row in play has neighbours, and is much nearer to them than to the rest."""
+        cdef Py_ssize_t[SAMPLE] sample
+        cdef double[2 * SAMPLE] weights  # Plain sums give the mean, alternating ones the variance.
+        cdef Py_ssize_t i
+        cdef double mass = -1, squares = -1  # A row's value with itself does not count.
+        self.list_in_play(bundle, active, 0)
+        for i in range(SAMPLE):
+            sample[i] = self.kernel_rows[i * self.count // SAMPLE]
+            weights[i], weights[SAMPLE + i] = 1, 1 - 2 * (i % 2)
+        self.sum_terms(kernel, Terms(&sample[0], SAMPLE, &weights[0], 2, SAMPLE))
+        for i in range(self.count):
+            mass += self.sums[2 * i] / SAMPLE
+            squares += self.sums[2 * i + 1] ** 2 / SAMPLE
+        return mass >= NEIGHBOURHOOD_MASS and (
+            squares * self.count >= NEIGHBOURHOOD_CONTRAST * mass ** 2
+        )
+
+    cdef int sum_terms(self, Kernel kernel, Terms terms) except -1 nogil:
+        memset(self.sums, 0, terms.n_lines * self.count * sizeof(double))
+        return kernel.add_sums(self.kernel_rows, self.count, terms, self.sums, self.team)
 
     cdef Py_ssize_t choose(
         self, Bundle bundle, ActiveSet active, Kernel kernel, double least_urge,
@@ -77,12 +84,11 @@ cdef class Neighbourhoods:
         cdef double[2] weights = [1, 1]
         cdef Candidate* candidate
         self.list_in_play(bundle, active, least_urge)
-        cdef Terms terms = Terms(&pair_rows[0], 2, &weights[0], 1, 0)
-        kernel.add_sums(self.kernel_rows, self.count, terms, self.closeness, self.team)
+        self.sum_terms(kernel, Terms(&pair_rows[0], 2, &weights[0], 1, 0))
         for i in range(self.count):
             candidate = self.candidates + i
             # Where the kernel has died away, the urge decides.
-            candidate.key = self.closeness[i] + 1e-9 * candidate.key / extremes.gap
+            candidate.key = self.sums[i] + 1e-9 * candidate.key / extremes.gap
             if candidate.item == pair[0] or candidate.item == pair[1]:
                 candidate.key = INFINITY
         cdef Py_ssize_t size = keep_largest(
@@ -96,14 +102,14 @@ cdef class Neighbourhoods:
         cdef const Dual* dual = bundle.shape
         cdef Py_ssize_t i, v, count = 0, most = dual.n_rows * dual.copies
         self.candidates = <Candidate*> self.room.reserve(
-            most, sizeof(Candidate) + sizeof(double) + sizeof(Py_ssize_t)
+            most, sizeof(Candidate) + 2 * sizeof(double) + sizeof(Py_ssize_t)
         )
-        self.closeness = <double*> (self.candidates + most)
-        self.kernel_rows = <Py_ssize_t*> (self.closeness + most)
+        self.sums = <double*> (self.candidates + most)
+        self.kernel_rows = <Py_ssize_t*> (self.sums + 2 * most)
         for i in range(active.count * dual.copies):
             v = variable_at(dual, active.rows, i)
             self.candidates[count] = Candidate(bundle.urges[v], v)
-            self.kernel_rows[count], self.closeness[count] = dual.kernel_rows[row_of(dual, v)], 0
+            self.kernel_rows[count] = dual.kernel_rows[row_of(dual, v)]
             count += self.candidates[count].key >= least_urge
         self.count = count
         return 0
