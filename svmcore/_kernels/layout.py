@@ -30,14 +30,15 @@ def choose_layout(X: Features, *, centred: bool) -> Layout:
         return Layout(centre, None, False, n_features)
 
     differing = np.count_nonzero(sample != centre, axis=0) / len(sample)
-    work = tuning.COMPACT_ENTRY_COST * differing.sum() + tuning.COMPACT_ROW_OVERHEAD
-    if work + tuning.COMPACT_ENTRY_COST * n_outside >= n_features:
+    common = (filled >= tuning.COMMON_SHARE) | (n_features <= tuning.ALL_COMMON_FEATURES)
+    entry_cost = tuning.COMPACT_ENTRY_COST * (1 + np.count_nonzero(common) / tuning.COMPACT_COLUMNS)
+    work = entry_cost * differing.sum() + tuning.COMPACT_ROW_OVERHEAD
+    if work + entry_cost * n_outside >= n_features:
         whole_centre = np.zeros(n_features)
         whole_centre[columns] = centre
         return Layout(whole_centre, None, False, n_features)
     if n_features <= tuning.ALL_COMMON_FEATURES:
         return Layout(centre, None, True, work)
-    common = filled >= tuning.COMMON_SHARE
     return Layout(centre[common], columns[common], True, work + n_outside / 2)
 
 

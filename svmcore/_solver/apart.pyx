@@ -71,10 +71,10 @@ cdef int solve_member(void* context, Py_ssize_t index, Buffer scratch) except -1
 
 cdef int hand_over(Rounds together, Rounds alone, Py_ssize_t index) except -1 nogil:
     alone.bundle.members[0], alone.bundle.size = together.bundle.members[index], 1
-    alone.goal = together.goal
+    alone.use(together.kernel, together.goal)
     alone.reset_counts()
     alone.progress.reset()
-    return alone.begin(together.kernel, together.active.rows, together.active.count, False)
+    return alone.begin(together.active.rows, together.active.count, False)
 
 
 cdef Status descend(Rounds alone, double gap_share) except Status.RAISED nogil:

@@ -139,7 +139,8 @@ cdef class Batch:
                 # Scaling can miss the new bounds by a last bit, which is not worth a pass.
                 changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(before)
             solver.rounds.update.add(row, changes)
-        return solver.rounds.update.apply(solver.kernel, NULL, n_rows)
+        solver.rounds.use(solver.kernel, self.goal)
+        return solver.rounds.update.apply(solver.rounds.carrier, NULL, n_rows)
 
     cdef Status run(self, Solver solver, Py_ssize_t first) except Status.RAISED nogil:
         """Solve the members enlisted, and write down how each ended."""

@@ -29,7 +29,9 @@ cdef class Rounds:
     cdef Bundle bundle
     cdef Goal goal
     cdef Kernel kernel
-    cdef Kernel carrier  # for the rows outside the cache: the kernel or its rough twin
+    # For the rows outside the cache. They need only be told from violators, so it is the kernel's
+    # rough twin if there is one, unless their scores are the result.
+    cdef Kernel carrier
     cdef KernelCache cache
     cdef WorkingSet working_set
     cdef Subproblems subproblems
@@ -40,11 +42,11 @@ cdef class Rounds:
     cdef Py_ssize_t count  # since `begin`
     cdef Cost last_cost
 
-    # Starts on the bundle with these rows active; NULL is the first `count`. The cache is kept only
-    # if asked, and only if the kernel is the same.
-    cdef int begin(
-        self, Kernel kernel, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache
-    ) except -1 nogil
+    # Sets the kernel, the carrier and the goal. Another kernel empties the cache.
+    cdef int use(self, Kernel kernel, Goal goal) except -1 nogil
+    cdef bint is_rough(self) noexcept nogil
+    # Starts on the bundle with these rows active; NULL is the first `count`.
+    cdef int begin(self, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache) except -1 nogil
     cdef int measure(self) except -1 nogil  # over the active rows; the methods below rely on it
     cdef Status obstacle(self) noexcept nogil  # why no further round should run, or RUNNING
     cdef double least_urge(self) noexcept nogil  # below it, a row may be set aside

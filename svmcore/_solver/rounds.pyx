@@ -35,20 +35,24 @@ cdef class Rounds:
         self.update = ScoreUpdate(self.bundle, max_variables, max_members, team)
         self.outsiders = Outsiders(self.subproblems, self.active, self.update, self.progress)
 
-    cdef int begin(
-        self, Kernel kernel, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache
-    ) except -1 nogil:
+    cdef int use(self, Kernel kernel, Goal goal) except -1 nogil:
+        cdef bint is_rough = kernel.rough is not None and not goal.scores_held_out
+        self.goal = goal
+        if kernel is not self.kernel or is_rough != self.is_rough():
+            self.cache.reset(kernel)
+            with gil:
+                self.kernel = kernel
+                self.carrier = self.outsiders.kernel = kernel.rough if is_rough else kernel
+        return 0
+
+    cdef bint is_rough(self) noexcept nogil:
+        return self.carrier is not self.kernel
+
+    cdef int begin(self, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache) except -1 nogil:
         cdef const Dual* shape = self.bundle.shape
         cdef int k
-        if kernel is not self.kernel or not keep_cache:
-            self.cache.reset(kernel)
-        if kernel is not self.kernel:
-            with gil:
-                self.kernel = self.carrier = kernel
-                # Those rows need only be told from violators, unless their scores are the result.
-                if kernel.rough is not None and not self.goal.scores_held_out:
-                    self.carrier = kernel.rough
-                self.outsiders.kernel = self.carrier
+        if not keep_cache:
+            self.cache.reset(self.kernel)
         for k in range(self.bundle.size):
             self.bundle.members[k].dual.is_one_block = (
                 shape.n_rows * shape.copies <= min(WHOLE_PROBLEM, self.cache.capacity)

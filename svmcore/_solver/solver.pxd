@@ -23,7 +23,7 @@ cdef class Solver:
     # ends, `b` is feasible and all scores are current. A bundle of several stops at the first
     # obstacle that any member meets, and its status then says nothing about the others.
     cdef Status solve(self, Goal goal) except Status.RAISED nogil
-    cdef int begin(self, Kernel kernel) except -1 nogil
+    cdef int begin(self, Kernel kernel, Goal goal) except -1 nogil
     cdef bint awaits_refresh(self) noexcept nogil
     cdef double next_stop(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil

@@ -36,9 +36,8 @@ cdef class Solver:
 
     cdef Status solve(self, Goal goal) except Status.RAISED nogil:
         cdef Status status = Status.RUNNING
-        self.rounds.goal = goal
         self.rounds.progress.reset()
-        self.begin(self.kernel)
+        self.begin(self.kernel, goal)
         while status == Status.RUNNING:
             self.rounds.measure()
             if self.catch_up():
@@ -61,10 +60,11 @@ cdef class Solver:
         self.show_gap()
         return status
 
-    cdef int begin(self, Kernel kernel) except -1 nogil:
+    cdef int begin(self, Kernel kernel, Goal goal) except -1 nogil:
         self.better_apart = False
         self.verifier.reset(kernel is not self.kernel)
-        return self.rounds.begin(kernel, NULL, self.bundle.shape.n_rows, self.same_rows)
+        self.rounds.use(kernel, goal)
+        return self.rounds.begin(NULL, self.bundle.shape.n_rows, self.same_rows)
 
     cdef bint awaits_refresh(self) noexcept nogil:
         return (
@@ -126,7 +126,7 @@ cdef class Solver:
         """Go on from the same point in float64."""
         cdef Py_ssize_t k, n_rows = self.bundle.shape.n_rows
         self.rounds.progress.renew_patience()
-        self.begin(self.kernel.exact)
+        self.begin(self.kernel.exact, self.rounds.goal)
         for k in range(self.bundle.size):
             memset(self.bundle.members[k].dual.scores, 0, n_rows * sizeof(double))
         self.rounds.update.begin()

@@ -25,6 +25,7 @@ cdef class Verifier:
     cdef Kernel kernel  # It knows each row's roughness. Its exact twin, if it has one, recomputes.
 
     cdef double[3] errors  # the worst seen at each grade, for each unit of roughness
+    cdef double last_error  # the worst among the rows last summed again
     cdef bint refreshed
     cdef Arena arena
     cdef uint8_t* grades  # for each row
@@ -52,9 +53,10 @@ cdef class Verifier:
     # be off by much more than the target.
     cdef int sharpen_held_out(self) except -1 nogil
 
+    cdef bint errors_are_unlikely(self) noexcept nogil  # judging by the coefficients alone
     cdef double error_of(self, int grade) noexcept nogil
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
-    cdef int sample(self) except -1 nogil
+    cdef int sample(self, Py_ssize_t each) except -1 nogil
     cdef void list_doubtful(self, const Member* member) noexcept nogil
     cdef void begin_list(self) noexcept nogil
     cdef void list_row(self, Py_ssize_t row) noexcept nogil

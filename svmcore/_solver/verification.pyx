@@ -21,6 +21,8 @@ from svmcore._solver.subproblem cimport Subproblem
 from svmcore._tuning import kernel as tuning
 
 cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
+cdef Py_ssize_t FEW_CHECKED = tuning.FEW_CHECKED
+cdef double NEGLIGIBLE_ERROR = tuning.NEGLIGIBLE_ERROR
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
@@ -60,7 +62,7 @@ cdef class Verifier:
         cdef double* scores
         cdef double[MAX_MEMBERS] b
         cdef Py_ssize_t i, k, v
-        if self.rounds.carrier is self.rounds.kernel or self.rounds.count == 0:
+        if not self.rounds.is_rough() or self.rounds.count == 0:
             return False
         self.begin_list()
         self.update.begin()
@@ -87,9 +89,9 @@ cdef class Verifier:
         cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
         cdef double doubt, target = self.bundle.target
         self.refreshed = True
-        if LIKELY_ERROR * self.kernel.typical_value * self.bundle.largest_norm() < target:
+        if self.errors_are_unlikely():
             return 0
-        self.sample()
+        self.sample(FIRST_CHECKED)
         for i in range(self.active.count):
             row = self.active.rows[i]
             doubt = self.doubt(row)
@@ -102,7 +104,11 @@ cdef class Verifier:
 
     cdef int verify(self) except -1 nogil:
         cdef int k
-        self.sample()
+        cdef bint glance = self.errors_are_unlikely()
+        if glance:
+            self.sample(FEW_CHECKED)
+        if not glance or self.last_error > NEGLIGIBLE_ERROR * self.bundle.target:
+            self.sample(FIRST_CHECKED)
         while True:
             for k in range(self.bundle.size):
                 self.list_doubtful(&self.bundle.members[k])
@@ -136,6 +142,10 @@ cdef class Verifier:
                     self.list_row(row)
         return self.recompute()
 
+    cdef bint errors_are_unlikely(self) noexcept nogil:
+        cdef double terms = self.kernel.typical_value * self.bundle.largest_norm()
+        return LIKELY_ERROR * terms < self.bundle.target
+
     cdef double error_of(self, int grade) noexcept nogil:
         cdef double total = 0
         cdef int later
@@ -147,7 +157,7 @@ cdef class Verifier:
         cdef double error = self.error_of(self.grades[row])
         return ERROR_MARGIN * error * self.kernel.roughness(self.bundle.shape.kernel_rows[row])
 
-    cdef int sample(self) except -1 nogil:
+    cdef int sample(self, Py_ssize_t each) except -1 nogil:
         """Begin a check with the rows nearest the extremes."""
         cdef const Dual* shape = self.bundle.shape
         cdef Py_ssize_t i
@@ -156,7 +166,7 @@ cdef class Verifier:
         for i in range(
             select_violators(
                 self.bundle, self.active.rows, self.active.count, self.listed, -INFINITY,
-                FIRST_CHECKED, False, self.candidates, self.rows,
+                each, False, self.candidates, self.rows,
             )
         ):
             self.list_row(row_of(shape, self.rows[i]))
@@ -215,11 +225,13 @@ cdef class Verifier:
         cdef Py_ssize_t i, k, row, size = self.bundle.size
         cdef const double* scores
         cdef double error
+        self.last_error = 0
         for i in range(self.count):
             row, error = self.rows[i], 0
             for k in range(size):
                 scores = self.bundle.members[k].dual.scores
                 error = max(error, fabs(scores[row] - self.rounded[i * size + k]))
+            self.last_error = max(self.last_error, error)
             error /= self.kernel.roughness(self.bundle.shape.kernel_rows[row])
             self.errors[self.grades[row]] = max(self.errors[self.grades[row]], error)
             self.grades[row] = grade

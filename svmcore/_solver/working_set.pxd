@@ -23,6 +23,12 @@ cdef class WorkingSet:
     cdef int renew(
         self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
     ) except -1 nogil
+    cdef bint most_will_enter(self, Bundle bundle, ActiveSet active) noexcept nogil
+    # These write to `newcomers`, and return how many there are.
+    cdef Py_ssize_t list_outside(
+        self, Bundle bundle, ActiveSet active, double least_urge
+    ) noexcept nogil
+    cdef Py_ssize_t add_extremes(self, Bundle bundle, Py_ssize_t count) noexcept nogil
     cdef Py_ssize_t choose_newcomers(
         self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil

@@ -10,12 +10,19 @@ from svmcore._tuning import kernel as tuning
 
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
+cdef Py_ssize_t TRIAL_ROUNDS = tuning.TRIAL_ROUNDS
+cdef double VIOLATING_SHARE = tuning.VIOLATING_SHARE
+cdef double ROWS_PER_CYCLE = tuning.ROWS_PER_CYCLE
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
 cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 cdef double IDLE_SHARE = tuning.IDLE_SHARE
 cdef double RENEWED_SHARE = tuning.RENEWED_SHARE
 cdef double CROWDED_URGE = tuning.CROWDED_URGE
+
+
+cdef inline bint is_worth_holding(Py_ssize_t n_rows, KernelCache cache) noexcept nogil:
+    return n_rows <= ROWS_PER_CYCLE * cache.kernel.cycles_per_value
 
 
 @cython.final
@@ -47,6 +54,8 @@ cdef class WorkingSet:
             for v in range(self.cache.size, dual.n_rows * dual.copies):
                 self.newcomers[count] = v
                 count += 1
+        elif round_number >= TRIAL_ROUNDS and self.most_will_enter(bundle, active):
+            count = self.add_extremes(bundle, self.list_outside(bundle, active, least_urge))
         else:
             count = self.choose_newcomers(bundle, active, least_urge)
             self.make_room(bundle, least_urge, self.cache.capacity - count)
@@ -56,11 +65,33 @@ cdef class WorkingSet:
             self.arrivals[v] = round_number
         return self.cache.fill()
 
+    cdef bint most_will_enter(self, Bundle bundle, ActiveSet active) noexcept nogil:
+        """If so, carrying moves to them first would compute their values twice."""
+        cdef Py_ssize_t n_outside = active.count - self.cache.size
+        return (
+            0 < n_outside
+            and is_worth_holding(active.count, self.cache)
+            and active.count * bundle.shape.copies <= self.cache.capacity
+            and self.list_outside(bundle, active, 0) >= VIOLATING_SHARE * n_outside
+        )
+
+    cdef Py_ssize_t list_outside(
+        self, Bundle bundle, ActiveSet active, double least_urge
+    ) noexcept nogil:
+        """As newcomers, those with that urge, but only the keener of a row's two."""
+        cdef const int* slots = self.cache.slots
+        cdef Py_ssize_t i, v, count = 0, copies = bundle.shape.copies
+        for i in range(active.count):
+            v = active.rows[i] * copies
+            v += bundle.urges[v + copies - 1] > bundle.urges[v]
+            self.newcomers[count] = v
+            count += (slots[v] < 0) & (bundle.urges[v] >= least_urge)
+        return count
+
     cdef Py_ssize_t choose_newcomers(
         self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil:
         cdef const Dual* dual = bundle.shape
-        cdef const Extremes* extremes = &bundle.worst.extremes
         # A round scans the active rows and moves the free variables against them whatever else it
         # does. The newcomers' block should cost a fixed share of that.
         cdef double entry_cycles = self.cache.kernel.cycles_per_value / 2 + BLOCK_CYCLES
@@ -74,13 +105,18 @@ cdef class WorkingSet:
         cdef Py_ssize_t room = capacity - bundle.n_free - 2 * n_piles  # spare for the extremes
         if wanted > room and capacity < dual.n_rows * dual.copies:
             wanted = min(wanted, max(room, RENEWED_SHARE * capacity))
-            least_urge = CROWDED_URGE * extremes.gap
+            least_urge = CROWDED_URGE * bundle.gap
 
-        cdef Py_ssize_t group, count = select_violators(
+        cdef Py_ssize_t count = select_violators(
             bundle, active.rows, active.count, self.cache.slots, least_urge,
             <Py_ssize_t> min(wanted, capacity) // n_piles, True, self.candidates, self.newcomers,
         )
-        for group in range(dual.n_groups):
+        return self.add_extremes(bundle, count)
+
+    cdef Py_ssize_t add_extremes(self, Bundle bundle, Py_ssize_t count) noexcept nogil:
+        cdef const Extremes* extremes = &bundle.worst.extremes
+        cdef int group
+        for group in range(bundle.shape.n_groups):
             count = with_variable(self.newcomers, count, extremes.rising[group], self.cache.slots)
             count = with_variable(self.newcomers, count, extremes.falling[group], self.cache.slots)
         return count
@@ -88,7 +124,9 @@ cdef class WorkingSet:
     cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t room) except -1 nogil:
         """Keep those still in play, latest first, and then if values are dear the least idle."""
         cdef Py_ssize_t slot, v, group, n_kept = 0, size = self.cache.size
-        cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES
+        cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES or (
+            is_worth_holding(bundle.shape.n_rows, self.cache)
+        )
         cdef const Extremes* extremes = &bundle.worst.extremes
         cdef double key
         for slot in range(size):

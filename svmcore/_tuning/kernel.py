@@ -10,7 +10,9 @@ on any number of threads.
 LAYOUT_SAMPLE_ROWS = 128
 CENTRE_SAMPLE_ROWS = 15
 # A compact entry loads a vector for each multiply-add, where a dense tile loads one for six.
+# As the panel outgrows the processor's caches, each so many of its columns add that cost again.
 COMPACT_ENTRY_COST = 2.0
+COMPACT_COLUMNS = 1400
 COMPACT_ROW_OVERHEAD = 12
 # Up to this many features, a panel of them all stays in cache and no index is worth building.
 ALL_COMMON_FEATURES = 256
@@ -59,6 +61,9 @@ LARGEST_FLOAT32_TERM = 3e4
 # 2.5 standard deviations, so this margin on it leaves 7.5.
 FIRST_CHECKED = 30
 ERROR_MARGIN = 3.0
+# Where the coefficients are small, a few rows do, if none of them is off by this share of tol.
+FEW_CHECKED = 6
+NEGLIGIBLE_ERROR = 0.01
 # Errors that would reach this share of tol are corrected once the gap is within this many tol, so
 # that the last rounds do not converge on the wrong point.
 HARMLESS_DOUBT = 0.4
@@ -85,6 +90,11 @@ NEWCOMER_BALANCE = 0.45
 FEWEST_NEWCOMERS = 64
 SCAN_CYCLES = 30.0
 BLOCK_CYCLES = 2.0
+# If after these rounds this share of the outsiders still violates, all enter at once. A large block
+# is slow to scan, so that takes dear values: at most this many rows for each cycle that one costs.
+TRIAL_ROUNDS = 2
+VIOLATING_SHARE = 0.7
+ROWS_PER_CYCLE = 250.0
 # Violators past this share of the gap are drawn by lot, their keys up to this much apart.
 URGE_CEILING = 0.12
 URGE_NOISE = 1.5
