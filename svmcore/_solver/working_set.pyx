@@ -13,6 +13,7 @@ cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
 cdef Py_ssize_t TRIAL_ROUNDS = tuning.TRIAL_ROUNDS
 cdef double VIOLATING_SHARE = tuning.VIOLATING_SHARE
 cdef double ROWS_PER_CYCLE = tuning.ROWS_PER_CYCLE
+cdef double STORED_VALUE_CYCLES = tuning.STORED_VALUE_CYCLES
 cdef double SCAN_CYCLES = tuning.SCAN_CYCLES
 cdef double BLOCK_CYCLES = tuning.BLOCK_CYCLES
 cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
@@ -22,7 +23,7 @@ cdef double CROWDED_URGE = tuning.CROWDED_URGE
 
 
 cdef inline bint is_worth_holding(Py_ssize_t n_rows, KernelCache cache) noexcept nogil:
-    return n_rows <= ROWS_PER_CYCLE * cache.kernel.cycles_per_value
+    return n_rows <= ROWS_PER_CYCLE * (cache.kernel.cycles_per_value - STORED_VALUE_CYCLES)
 
 
 @cython.final

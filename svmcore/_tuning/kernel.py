@@ -91,10 +91,10 @@ FEWEST_NEWCOMERS = 64
 SCAN_CYCLES = 30.0
 BLOCK_CYCLES = 2.0
 # If after these rounds this share of the outsiders still violates, all enter at once. A large block
-# is slow to scan, so that takes dear values: at most this many rows for each cycle that one costs.
+# is slow to scan, so that takes dear values: this many rows for each cycle that keeping one saves.
 TRIAL_ROUNDS = 2
 VIOLATING_SHARE = 0.7
-ROWS_PER_CYCLE = 250.0
+ROWS_PER_CYCLE = 350.0
 # Violators past this share of the gap are drawn by lot, their keys up to this much apart.
 URGE_CEILING = 0.12
 URGE_NOISE = 1.5
