@@ -17,6 +17,7 @@ cdef class Solver:
     cdef Apart apart
     cdef Verifier verifier
     cdef bint same_rows
+    cdef bint refreshed  # whether the stop shortly before convergence has been made
     cdef bint better_apart
 
     # Takes each member's `b` from a feasible start, with its scores, to the optimum. However it
@@ -24,6 +25,7 @@ cdef class Solver:
     # obstacle that any member meets, and its status then says nothing about the others.
     cdef Status solve(self, Goal goal) except Status.RAISED nogil
     cdef int begin(self, Kernel kernel, Goal goal) except -1 nogil
+    cdef bint checks_rounding(self) noexcept nogil
     cdef bint awaits_refresh(self) noexcept nogil
     cdef double next_stop(self) noexcept nogil
     cdef bint catch_up(self) except -1 nogil

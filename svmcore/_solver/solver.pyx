@@ -61,17 +61,16 @@ cdef class Solver:
         return status
 
     cdef int begin(self, Kernel kernel, Goal goal) except -1 nogil:
-        self.better_apart = False
+        self.better_apart = self.refreshed = False
         self.verifier.reset(kernel is not self.kernel)
         self.rounds.use(kernel, goal)
         return self.rounds.begin(NULL, self.bundle.shape.n_rows, self.same_rows)
 
+    cdef bint checks_rounding(self) noexcept nogil:
+        return self.rounds.goal.checked and self.rounds.kernel.itemsize == 4
+
     cdef bint awaits_refresh(self) noexcept nogil:
-        return (
-            self.rounds.goal.checked
-            and self.rounds.kernel.itemsize == 4
-            and not self.verifier.refreshed
-        )
+        return self.checks_rounding() and not self.refreshed
 
     cdef double next_stop(self) noexcept nogil:
         """The gap at which the rounds are next interrupted, in units of the target."""
@@ -85,7 +84,11 @@ cdef class Solver:
         if is_near and self.rounds.goal.checked and self.verifier.rescore():
             return True
         if is_near and self.awaits_refresh():
-            self.verifier.refresh()
+            self.refreshed = True
+            self.verifier.refresh(self.bundle.target)
+            return True
+        if self.checks_rounding() and self.verifier.is_overdue():
+            self.verifier.refresh(max(self.bundle.gap / REFRESH_GAP, self.bundle.target))
             return True
         if self.rounds.restore_if_due(1):
             self.better_apart = False  # What those rows upset is mostly the same for all members.

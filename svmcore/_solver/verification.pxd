@@ -26,7 +26,7 @@ cdef class Verifier:
 
     cdef double[3] errors  # the worst seen at each grade, for each unit of roughness
     cdef double last_error  # the worst among the rows last summed again
-    cdef bint refreshed
+    cdef double cycles_then  # that the rounds had taken at the last refresh
     cdef Arena arena
     cdef uint8_t* grades  # for each row
     cdef int* listed  # variable -> 0 if its row is exact or about to be, else -1
@@ -42,8 +42,10 @@ cdef class Verifier:
     # Where moves were carried through the rough kernel: sums again, mostly from the cache, the
     # scores of the cached rows that still have its error. Returns whether there were any.
     cdef bint rescore(self) except -1 nogil
-    # Once, shortly before convergence: makes exact the scores in play whose error would show.
-    cdef int refresh(self) except -1 nogil
+    # Whether the rounds may be converging on errors, and have cost much more than a refresh would.
+    cdef bint is_overdue(self) noexcept nogil
+    # Makes exact the scores in play whose error would show in a gap of `accuracy`.
+    cdef int refresh(self, double accuracy) except -1 nogil
     # Makes exact every active score that could decide a gap.
     cdef int verify(self) except -1 nogil
     # Right after `verify`: makes every support vector's score exact too, if their errors would be
@@ -53,7 +55,7 @@ cdef class Verifier:
     # be off by much more than the target.
     cdef int sharpen_held_out(self) except -1 nogil
 
-    cdef bint errors_are_unlikely(self) noexcept nogil  # judging by the coefficients alone
+    cdef double likely_error(self) noexcept nogil  # on the high side, from the coefficients alone
     cdef double error_of(self, int grade) noexcept nogil
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
     cdef int sample(self, Py_ssize_t each) except -1 nogil

@@ -23,6 +23,7 @@ from svmcore._tuning import kernel as tuning
 cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef Py_ssize_t FEW_CHECKED = tuning.FEW_CHECKED
 cdef double NEGLIGIBLE_ERROR = tuning.NEGLIGIBLE_ERROR
+cdef double REFRESH_PATIENCE = tuning.REFRESH_PATIENCE
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
@@ -52,7 +53,7 @@ cdef class Verifier:
         self.errors[CARRIED] = self.errors[RESCORED] = self.errors[EXACT] = 0
         for k in range(0 if fresh else self.bundle.size):
             self.errors[CARRIED] = max(self.errors[CARRIED], self.bundle.members[k].error)
-        self.refreshed = False
+        self.cycles_then = 0
         memset(self.grades, CARRIED, self.bundle.shape.n_rows)
 
     cdef bint rescore(self) except -1 nogil:
@@ -85,26 +86,31 @@ cdef class Verifier:
         self.note_errors(RESCORED)
         return True
 
-    cdef int refresh(self) except -1 nogil:
+    cdef bint is_overdue(self) noexcept nogil:
+        cdef double cost = self.bundle.shape.n_rows * self.kernel.cycles_per_sum(self.bundle.n_free)
+        return self.active.cycles - self.cycles_then > REFRESH_PATIENCE * cost and (
+            self.likely_error() > self.bundle.gap
+        )
+
+    cdef int refresh(self, double accuracy) except -1 nogil:
         cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
-        cdef double doubt, target = self.bundle.target
-        self.refreshed = True
-        if self.errors_are_unlikely():
+        cdef double doubt
+        self.cycles_then = self.active.cycles
+        if self.likely_error() < accuracy:
             return 0
         self.sample(FIRST_CHECKED)
+        cdef double reach = min(self.bundle.gap, REFRESH_GAP * self.bundle.target)
         for i in range(self.active.count):
             row = self.active.rows[i]
             doubt = self.doubt(row)
             for v in range(row * copies, (row + 1) * copies):
-                if self.bundle.urges[v] > -doubt - min(self.bundle.gap, REFRESH_GAP * target) and (
-                    doubt > HARMLESS_DOUBT * target
-                ):
+                if self.bundle.urges[v] > -doubt - reach and doubt > HARMLESS_DOUBT * accuracy:
                     self.list_row(row)
         return self.recompute()
 
     cdef int verify(self) except -1 nogil:
         cdef int k
-        cdef bint glance = self.errors_are_unlikely()
+        cdef bint glance = self.likely_error() < self.bundle.target
         if glance:
             self.sample(FEW_CHECKED)
         if not glance or self.last_error > NEGLIGIBLE_ERROR * self.bundle.target:
@@ -142,9 +148,8 @@ cdef class Verifier:
                     self.list_row(row)
         return self.recompute()
 
-    cdef bint errors_are_unlikely(self) noexcept nogil:
-        cdef double terms = self.kernel.typical_value * self.bundle.largest_norm()
-        return LIKELY_ERROR * terms < self.bundle.target
+    cdef double likely_error(self) noexcept nogil:
+        return LIKELY_ERROR * self.kernel.typical_value * self.bundle.largest_norm()
 
     cdef double error_of(self, int grade) noexcept nogil:
         cdef double total = 0

@@ -72,6 +72,8 @@ REFRESH_GAP = 20.0
 BUNDLE_REFRESH_GAP = 300.0
 # That is not even looked into where this times the norm of the coefficients is under tol.
 LIKELY_ERROR = 1e-5
+# Where it is over the gap, a refresh also follows rounds that have cost this many times as much.
+REFRESH_PATIENCE = 4.0
 # A held-out score is corrected if it could be this many tol off. Below that, 99% are within one.
 HELD_OUT_DOUBT = 10.0
 # An error of this share of |w|^2 is removed from the objective, if that adds little to the fit.
@@ -117,7 +119,7 @@ NEIGHBOURHOOD_CYCLES = 1.5
 NEIGHBOURHOOD_MASS = 2.0
 # and if their variance is this many times their squared mean. Under a wide kernel, or in many
 # dimensions, all rows are about as near, and each neighbourhood would upset the last.
-NEIGHBOURHOOD_CONTRAST = 3.5
+NEIGHBOURHOOD_CONTRAST = 2.5
 # Times the root of the active rows: its block then costs a quarter of carrying its moves to them.
 NEIGHBOURHOOD_SIZE = 12.0
 
