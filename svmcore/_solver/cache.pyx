@@ -20,6 +20,13 @@ cdef enum:
     SKEW = 16  # added to the stride, so that a column does not fall in one set of the CPU's cache
 
 
+cdef struct Respacing:
+    void* cache
+    char* values  # where the rows go
+    Py_ssize_t stride
+    Py_ssize_t first, end
+
+
 cdef inline Py_ssize_t stride_for(Py_ssize_t size) noexcept nogil:
     return round_up(size, PADDING) + SKEW
 
@@ -99,8 +106,8 @@ cdef class KernelCache:
 
     cdef int widen(self) except -1 nogil:
         """Space the rows further apart. Memory is reserved ahead, but touched only as used."""
-        cdef Py_ssize_t slot, width = min(self.size + self.size // 2, self.capacity)
-        cdef Py_ssize_t stride = stride_for(width), row_bytes = stride * self.itemsize
+        cdef Py_ssize_t width = min(self.size + self.size // 2, self.capacity)
+        cdef Py_ssize_t stride = stride_for(width)
         cdef char* wider = <char*> self.storage.data
         if block_bytes(width, self.itemsize) > self.storage.size:
             # While both blocks exist they must fit the budget, so the old is at most half as wide.
@@ -108,8 +115,15 @@ cdef class KernelCache:
             if 2 * width > self.capacity:
                 width = self.capacity
             wider = <char*> self.outgrown.reserve(block_bytes(width, self.itemsize), 1)
-        for slot in range(self.n_filled - 1, -1, -1):
-            memmove(wider + slot * row_bytes, self.row(slot), self.n_filled * self.itemsize)
+        cdef Respacing wave = Respacing(<void*> self, wider, stride, self.n_filled, self.n_filled)
+        while wave.first:
+            wave.end, wave.first = wave.first, 0
+            if wider == self.storage.data:  # Rows move together if they land beyond all the rest.
+                wave.first = min(ceil_div(wave.end * self.stride, stride), wave.end - 1)
+            self.team.run(
+                respace_rows, &wave, ceil_div(wave.end - wave.first, STRIP),
+                (wave.end - wave.first) * self.n_filled,
+            )
         self.values, self.stride = wider, stride
         if wider != self.storage.data:
             with gil:
@@ -162,6 +176,17 @@ cdef class KernelCache:
         memcpy(data_of(block, block.size, self.itemsize), self.values, block.nbytes)
         order = [self.slots[row] for row in rows]
         return block[np.ix_(order, order)]
+
+
+cdef int respace_rows(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef const Respacing* wave = <const Respacing*> context
+    cdef Py_ssize_t slot, itemsize = (<KernelCache> wave.cache).itemsize
+    for slot in range(wave.first + index * STRIP, min(wave.first + (index + 1) * STRIP, wave.end)):
+        memmove(
+            wave.values + slot * wave.stride * itemsize, (<KernelCache> wave.cache).row(slot),
+            (<KernelCache> wave.cache).n_filled * itemsize,
+        )
+    return 0
 
 
 cdef int move_rows(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:

@@ -12,7 +12,7 @@ from svmcore._solver.shrinking cimport ActiveSet
 
 cdef enum:  # Grades: how a score was last summed in full. Moves since were added to that.
     CARRIED  # never
-    RESCORED  # in float32
+    ROUNDED  # in float32, or before the last refresh
     EXACT
 
 
@@ -56,6 +56,7 @@ cdef class Verifier:
     cdef int sharpen_held_out(self) except -1 nogil
 
     cdef double likely_error(self) noexcept nogil  # on the high side, from the coefficients alone
+    cdef void age_the_rest(self) noexcept nogil
     cdef double error_of(self, int grade) noexcept nogil
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
     cdef int sample(self, Py_ssize_t each) except -1 nogil

@@ -50,7 +50,7 @@ cdef class Verifier:
 
     cdef void reset(self, bint fresh) noexcept nogil:
         cdef int k
-        self.errors[CARRIED] = self.errors[RESCORED] = self.errors[EXACT] = 0
+        self.errors[CARRIED] = self.errors[ROUNDED] = self.errors[EXACT] = 0
         for k in range(0 if fresh else self.bundle.size):
             self.errors[CARRIED] = max(self.errors[CARRIED], self.bundle.members[k].error)
         self.cycles_then = 0
@@ -83,7 +83,7 @@ cdef class Verifier:
             for i in range(self.count):
                 v = self.rows[i] * shape.copies
                 scores[self.rows[i]] += own[max(slots[v], slots[v + shape.copies - 1])]
-        self.note_errors(RESCORED)
+        self.note_errors(ROUNDED)
         return True
 
     cdef bint is_overdue(self) noexcept nogil:
@@ -106,7 +106,18 @@ cdef class Verifier:
             for v in range(row * copies, (row + 1) * copies):
                 if self.bundle.urges[v] > -doubt - reach and doubt > HARMLESS_DOUBT * accuracy:
                     self.list_row(row)
-        return self.recompute()
+        if self.count:
+            self.recompute()
+            self.age_the_rest()
+        return 0
+
+    cdef void age_the_rest(self) noexcept nogil:
+        """Only the rows that were not just listed still have the errors of the moves so far."""
+        cdef Py_ssize_t row
+        for row in range(self.bundle.shape.n_rows):
+            if self.grades[row] == EXACT and self.listed[row * self.bundle.shape.copies] < 0:
+                self.grades[row] = ROUNDED
+        self.errors[ROUNDED], self.errors[EXACT] = self.error_of(ROUNDED), 0
 
     cdef int verify(self) except -1 nogil:
         cdef int k

@@ -20,6 +20,7 @@ cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 cdef double IDLE_SHARE = tuning.IDLE_SHARE
 cdef double RENEWED_SHARE = tuning.RENEWED_SHARE
 cdef double CROWDED_URGE = tuning.CROWDED_URGE
+cdef double CROWDED_TOL = tuning.CROWDED_TOL
 
 
 cdef inline bint is_worth_holding(Py_ssize_t n_rows, KernelCache cache) noexcept nogil:
@@ -106,7 +107,7 @@ cdef class WorkingSet:
         cdef Py_ssize_t room = capacity - bundle.n_free - 2 * n_piles  # spare for the extremes
         if wanted > room and capacity < dual.n_rows * dual.copies:
             wanted = min(wanted, max(room, RENEWED_SHARE * capacity))
-            least_urge = CROWDED_URGE * bundle.gap
+            least_urge = max(CROWDED_URGE * bundle.gap, CROWDED_TOL * bundle.target)
 
         cdef Py_ssize_t count = select_violators(
             bundle, active.rows, active.count, self.cache.slots, least_urge,

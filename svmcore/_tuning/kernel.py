@@ -101,9 +101,10 @@ ROWS_PER_CYCLE = 350.0
 URGE_CEILING = 0.12
 URGE_NOISE = 1.5
 # When the free variables alone fill the cache, this share of it may turn over in a round, and only
-# to admit those that violate by this share of the gap.
+# to admit those that violate by these shares of the gap and of tol.
 RENEWED_SHARE = 0.25
 CROWDED_URGE = 0.05
+CROWDED_TOL = 0.4
 # A variable at a bound stays while within this share of the shrinking distance: it often returns.
 IDLE_SHARE = 0.15
 
