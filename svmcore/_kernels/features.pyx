@@ -41,7 +41,8 @@ cdef class FeatureKernel(Kernel):
         self.sums_many = self.rows.scheme.plan.kind != LINEAR  # which `LinearKernel` sums through w
         if precision == 4:
             self.exact = type(self)(matrix, formula, layout, 8)
-        if precision == 4 and self.sums_many and quantising_pays(layout):
+        carries_moves = self.sums_many and self.n_rows > tuning.UNTRIED_ROWS
+        if precision == 4 and carries_moves and quantising_pays(layout):
             self.rough = FeatureKernel(matrix, formula, layout, 2, team)
         if team is None:
             return

@@ -23,7 +23,9 @@ cdef class WorkingSet:
     cdef int renew(
         self, Bundle bundle, ActiveSet active, double least_urge, Py_ssize_t round_number
     ) except -1 nogil
-    cdef bint most_will_enter(self, Bundle bundle, ActiveSet active) noexcept nogil
+    cdef bint most_will_enter(
+        self, Bundle bundle, ActiveSet active, Py_ssize_t round_number
+    ) noexcept nogil
     # These write to `newcomers`, and return how many there are.
     cdef Py_ssize_t list_outside(
         self, Bundle bundle, ActiveSet active, double least_urge

@@ -11,6 +11,7 @@ from svmcore._tuning import kernel as tuning
 cdef double FEWEST_NEWCOMERS = tuning.FEWEST_NEWCOMERS
 cdef double NEWCOMER_BALANCE = tuning.NEWCOMER_BALANCE
 cdef Py_ssize_t TRIAL_ROUNDS = tuning.TRIAL_ROUNDS
+cdef Py_ssize_t UNTRIED_ROWS = tuning.UNTRIED_ROWS
 cdef double VIOLATING_SHARE = tuning.VIOLATING_SHARE
 cdef double ROWS_PER_CYCLE = tuning.ROWS_PER_CYCLE
 cdef double STORED_VALUE_CYCLES = tuning.STORED_VALUE_CYCLES
@@ -56,7 +57,7 @@ cdef class WorkingSet:
             for v in range(self.cache.size, dual.n_rows * dual.copies):
                 self.newcomers[count] = v
                 count += 1
-        elif round_number >= TRIAL_ROUNDS and self.most_will_enter(bundle, active):
+        elif self.most_will_enter(bundle, active, round_number):
             count = self.add_extremes(bundle, self.list_outside(bundle, active, least_urge))
         else:
             count = self.choose_newcomers(bundle, active, least_urge)
@@ -67,11 +68,14 @@ cdef class WorkingSet:
             self.arrivals[v] = round_number
         return self.cache.fill()
 
-    cdef bint most_will_enter(self, Bundle bundle, ActiveSet active) noexcept nogil:
+    cdef bint most_will_enter(
+        self, Bundle bundle, ActiveSet active, Py_ssize_t round_number
+    ) noexcept nogil:
         """If so, carrying moves to them first would compute their values twice."""
         cdef Py_ssize_t n_outside = active.count - self.cache.size
         return (
             0 < n_outside
+            and (round_number >= TRIAL_ROUNDS or active.count <= UNTRIED_ROWS)
             and is_worth_holding(active.count, self.cache)
             and active.count * bundle.shape.copies <= self.cache.capacity
             and self.list_outside(bundle, active, 0) >= VIOLATING_SHARE * n_outside

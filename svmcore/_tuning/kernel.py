@@ -97,6 +97,8 @@ BLOCK_CYCLES = 2.0
 TRIAL_ROUNDS = 2
 VIOLATING_SHARE = 0.7
 ROWS_PER_CYCLE = 350.0
+# The whole block of this many rows costs no more than a few small rounds would.
+UNTRIED_ROWS = 600
 # Violators past this share of the gap are drawn by lot, their keys up to this much apart.
 URGE_CEILING = 0.12
 URGE_NOISE = 1.5
