@@ -20,9 +20,7 @@ from bench.table import Table, summarise, times
 from bench.workloads import WORKLOADS, Workload
 
 N_JOBS = 2
-OUR_RUNS = (
-    2  # of each search over svmcore, the best counting. A peer's takes minutes, and runs once.
-)
+OUR_RUNS = 2  # The best counts. A peer's search takes minutes, and runs once.
 SEARCHED = [
     WORKLOADS["magic"],
     WORKLOADS["letter"],

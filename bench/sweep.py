@@ -19,6 +19,20 @@ def generated(name: str, n_rows: int, n_features: int, n_classes: int = 2) -> Wo
     return Workload(name, make, datasets.standardised, {"C": 1, "gamma": 1 / n_features})
 
 
+def independent(n_rows: int, n_features: int, density: float | None = None) -> Workload:
+    """Features with no hidden factors, so that all rows are about as far apart: normal, or bits."""
+
+    def make() -> Dataset:
+        rng, shape = np.random.default_rng(0), (n_rows, n_features)
+        X = rng.normal(size=shape) if density is None else 1.0 * (rng.random(shape) < density)
+        signal = X[:, :20].sum(axis=1)
+        y = (signal + signal.std() / 2 * rng.normal(size=n_rows) > signal.mean()).astype(int)
+        return Dataset(X, y, X[:1000], y[:1000])
+
+    name = f"{'independent' if density is None else 'bits'}/{n_features}"
+    return Workload(name, make, datasets.dense, {"C": 10, "gamma": 1 / n_features})
+
+
 def rare_positives(data: Dataset) -> Dataset:
     negatives, positives = (np.flatnonzero(data.y == label) for label in np.unique(data.y))
     rows = np.concatenate([negatives, positives[: len(negatives) // 1000 + 1]])
@@ -42,6 +56,10 @@ def run(options: Options) -> None:
         generated("features/2", 10_000, 2),
         generated("features/2000", 3_000, 2_000),
         generated("features/20000", 1_000, 20_000),
+        independent(6_000, 80),
+        independent(3_000, 2_000),
+        independent(500, 20_000),
+        independent(6_000, 600, density=0.4),
         generated("classes/100", 8_000, 30, 100),
         WORKLOADS["ijcnn1"].then(rare_positives, "1:1000"),
         WORKLOADS["magic"].then(duplicated, "duplicates"),

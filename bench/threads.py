@@ -17,6 +17,7 @@ from bench.table import Table, times
 from bench.workloads import WORKLOADS, Workload
 
 NAMES = ["a9a-c100", "covtype-50k", "fashion-binary", "fashion", "news-binary"]
+MOSTLY_SMO = WORKLOADS["magic"].variant("C=1e4", C=1e4)
 SEARCH_ROWS = 6_000
 
 
@@ -33,7 +34,7 @@ def one_core_busy() -> Iterator[None]:
 
 def run(options: Options) -> None:
     table = Table("workload", "machine      ", "1 thread s", "default s", "ratio")
-    for workload in options.chosen(WORKLOADS[name] for name in NAMES):
+    for workload in options.chosen([*(WORKLOADS[name] for name in NAMES), MOSTLY_SMO]):
         _compare(workload.head(QUICK_ROWS) if options.quick else workload, options, table)
 
 

@@ -150,9 +150,9 @@ cdef void fill_tile(
 ) noexcept nogil:
     cdef const Plan* plan = &scheme.plan
     cdef Py_ssize_t t, n_far = 0, row_bytes = group.width * scheme.itemsize
-    for t in range(count):
+    for t in range(count if plan.kind == RBF else 0):
         n_far += staged[t].half_norm > plan.far_half_norm
-    if plan.kind != RBF or n_far == 0:
+    if n_far == 0:
         scheme.routines.evaluate(plan, staged, count, group, tile)
         return
     scheme.routines.multiply(plan, staged, count, group, tile)

@@ -3,31 +3,21 @@
 from libc.math cimport INFINITY, NAN, isfinite
 
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane_max, lane_sum, load, real, splat, store, vmax, vreal,
+    LANES, exported, if_greater, lane_max, lane_sum, load, real, splat, store, vreal,
 )
-from svmcore._solver.dual cimport Dual, Extremes, ExtremesRoutines, row_of, variable_at
-
-
-cdef struct Leader:
-    vreal key  # the largest in each lane
-    vreal position  # where it was first met
+from svmcore._solver.dual cimport Dual, Extremes, ExtremesRoutines, gradient, variable_at
+from svmcore._solver.leaders cimport Leader, best_position, enter, lane_numbers
 
 
 cdef struct Lanes:
     real[LANES] gradient, b, lower, upper
 
 
-cdef inline void enter(Leader* leader, vreal keys, vreal positions) noexcept nogil:
-    leader.position = if_greater(keys, leader.key, positions, leader.position)
-    leader.key = vmax(keys, leader.key)
-
-
 cdef inline Py_ssize_t winner(
     const Leader* leader, const Dual* dual, const Py_ssize_t* rows
 ) noexcept nogil:
-    cdef vreal best = splat(lane_max(leader.key))
-    cdef real first = -lane_max(if_greater(best, leader.key, splat(-INFINITY), -leader.position))
-    return -1 if first < 0 else variable_at(dual, rows, <Py_ssize_t> first)
+    cdef Py_ssize_t position = best_position(leader)
+    return -1 if position < 0 else variable_at(dual, rows, position)
 
 
 cdef inline double middle(double a, double b) noexcept nogil:
@@ -45,7 +35,7 @@ cdef inline Lanes gather(
     cdef Py_ssize_t i, v
     for i in range(LANES):
         v = variable_at(dual, rows, first + min(i, count - 1))
-        lanes.gradient[i] = dual.linear[v] - dual.scores[row_of(dual, v)]
+        lanes.gradient[i] = gradient(dual, v)
         lanes.lower[i], lanes.upper[i] = dual.lower[v], dual.upper[v]
         lanes.b[i] = dual.b[v]
         if i >= count or (dual.n_groups > 1 and dual.group[v] != group):
@@ -60,12 +50,9 @@ cdef void scan_group(
     # `dual` is a copy, which the compiler can keep in registers.
     cdef Leader rising = Leader(splat(-INFINITY), splat(-1)), falling = rising
     cdef vreal g, b, rise, fall, is_free, positions, free_total = splat(0), n_free = splat(0)
-    cdef real[LANES] counting
     cdef Lanes lanes
-    cdef Py_ssize_t i, first = 0
-    for i in range(LANES):
-        counting[i] = i
-    positions = load(counting)
+    cdef Py_ssize_t first = 0
+    positions = lane_numbers()
     while first < count:
         lanes = gather(&dual, rows, first, min(LANES, count - first), group)
         g, b = load(lanes.gradient), load(lanes.b)

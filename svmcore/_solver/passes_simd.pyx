@@ -4,20 +4,15 @@ from libc.math cimport INFINITY
 
 from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport (
-    LANES, dot, exported, if_greater, lane_max, load, real, splat, store, vmax, vmin, vreal,
+    LANES, dot, exported, lane_max, load, real, splat, store, vmax, vmin, vreal,
 )
 from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
+from svmcore._solver.leaders cimport Leader, best_position, enter, lane_numbers
 
 cdef enum:
     UNROLL = 4
     SPAN = UNROLL * LANES
     AHEAD = 256  # values of a row that are asked for before they are needed
-
-
-cdef struct Leader:
-    vreal key  # the largest in each lane
-    vreal start  # of the span where it was first met
-
 
 ctypedef vreal (*KeyAt)(const Pass* data, Py_ssize_t k) noexcept nogil
 
@@ -29,35 +24,18 @@ cdef inline void fetch_ahead(const void* row, Py_ssize_t first, Py_ssize_t count
         prefetch(<const char*> (<const real*> row + first) + 64 * line)
 
 
-cdef inline vreal largest(vreal so_far, const vreal* keys) noexcept nogil:
-    """NaNs are passed over."""
-    return vmax(keys[0], vmax(keys[1], vmax(keys[2], vmax(keys[3], so_far))))
-
-
-cdef inline void enter(Leader* leader, const vreal* keys, vreal start) noexcept nogil:
-    cdef vreal best = largest(splat(-INFINITY), keys)
-    leader.start = if_greater(best, leader.key, start, leader.start)
-    leader.key = vmax(best, leader.key)
+cdef inline void enter_span(Leader* leader, const vreal* keys, vreal start) noexcept nogil:
+    cdef vreal best = vmax(keys[0], vmax(keys[1], vmax(keys[2], vmax(keys[3], splat(-INFINITY)))))
+    enter(leader, best, start)
 
 
 cdef inline Choice winner(const Leader* leader, const Pass* data, KeyAt key_at) noexcept nogil:
     """The pass kept only which span won. Look at that span again."""
-    cdef real best = lane_max(leader.key)
-    cdef Py_ssize_t u, start = <Py_ssize_t> -lane_max(
-        if_greater(splat(best), leader.key, splat(-INFINITY), -leader.start)
-    )
-    cdef vreal positions, found = splat(-(SPAN - 1))
-    cdef vreal[UNROLL] keys
-    cdef real[LANES] counting
-    for u in range(LANES):
-        counting[u] = -u
+    cdef Leader within = Leader(splat(-INFINITY), splat(0))
+    cdef Py_ssize_t u, start = best_position(leader)
     for u in range(UNROLL):
-        keys[u] = vmax(key_at(data, start + u * LANES), splat(-INFINITY))
-    cdef vreal top = splat(lane_max(largest(splat(-INFINITY), keys)))
-    for u in range(UNROLL):
-        positions = load(counting) - splat(u * LANES)
-        found = vmax(found, if_greater(top, keys[u], found, positions))
-    return Choice(start - <Py_ssize_t> lane_max(found), best, 0)
+        enter(&within, key_at(data, start + u * LANES), lane_numbers() + splat(u * LANES))
+    return Choice(start + best_position(&within), lane_max(leader.key), 0)
 
 
 cdef inline vreal rising_gradient(const Pass* data, Py_ssize_t k) noexcept nogil:
@@ -78,7 +56,7 @@ cdef Choice update_and_choose_first(const Pass* shared) noexcept nogil:
             change = load(<const real*> data.row_i + k) - load(<const real*> data.row_j + k)
             store(<real*> data.gradient + k, load(<real*> data.gradient + k) - step * change)
             keys[u] = rising_gradient(&data, k)
-        enter(&leader, keys, start)
+        enter_span(&leader, keys, start)
         first += SPAN
         start += splat(SPAN)
     return winner(&leader, &data, rising_gradient)
@@ -109,7 +87,7 @@ cdef Choice choose_second(const Pass* shared) noexcept nogil:
         for u in range(UNROLL):
             drops[u], keys[u] = drop(&data, first + u * LANES), gain(&data, first + u * LANES)
         widest = vmax(widest, vmax(vmax(drops[0], drops[1]), vmax(drops[2], drops[3])))
-        enter(&leader, keys, start)
+        enter_span(&leader, keys, start)
         first += SPAN
         start += splat(SPAN)
     cdef Choice choice = winner(&leader, &data, gain)

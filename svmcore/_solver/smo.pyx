@@ -23,10 +23,15 @@ cdef struct State:
     double unit
 
 
+cdef inline double freedom_of(bint may_rise, bint may_fall) noexcept nogil:
+    """Infinity less infinity is the NaN of a variable that cannot move."""
+    return unless(may_fall) - unless(may_rise)
+
+
 cdef inline void note_freedom(const Block* block, State* state, Py_ssize_t slot) noexcept nogil:
-    set_real(  # Infinity less infinity is the NaN of a variable that cannot move.
+    set_real(
         state.freedom[block.group[slot]], block.itemsize, slot,
-        unless(block.b[slot] > block.lower[slot]) - unless(block.b[slot] < block.upper[slot]),
+        freedom_of(block.b[slot] < block.upper[slot], block.b[slot] > block.lower[slot]),
     )
 
 
@@ -35,20 +40,19 @@ cdef int start(State* state, const Block* shared, Buffer room) except -1 nogil:
     cdef Py_ssize_t k, group, itemsize = block.itemsize, padded = round_up(block.size, PADDING)
     cdef char* arrays = <char*> room.reserve((1 + MAX_GROUPS) * round_up(padded, 1024), itemsize)
     cdef void* freedom
-    cdef double highest, lowest, no_rise, no_fall
-    cdef bint ours
+    cdef double highest, lowest
+    cdef bint may_rise, may_fall
     state.data.size, state.data.gradient, state.unit = block.size, arrays, 0
     state.data.diagonal = block.diagonal if block.diagonal_varies else NULL
     for group in range(block.n_groups):
         state.freedom[group] = freedom = arrays + (1 + group) * padded * itemsize
         highest, lowest = -INFINITY, INFINITY
         for k in range(block.size):
-            ours = block.group[k] == group
-            no_rise = unless(ours & (block.b[k] < block.upper[k]))
-            no_fall = unless(ours & (block.b[k] > block.lower[k]))
-            set_real(freedom, itemsize, k, no_fall - no_rise)
-            highest = max(highest, block.gradient[k] - no_rise)
-            lowest = min(lowest, block.gradient[k] + no_fall)
+            may_rise = (block.group[k] == group) & (block.b[k] < block.upper[k])
+            may_fall = (block.group[k] == group) & (block.b[k] > block.lower[k])
+            set_real(freedom, itemsize, k, freedom_of(may_rise, may_fall))
+            highest = max(highest, block.gradient[k] - unless(may_rise))
+            lowest = min(lowest, block.gradient[k] + unless(may_fall))
         for k in range(block.size, padded):
             set_real(freedom, itemsize, k, NAN)
         state.unit = max(state.unit, highest - lowest)

@@ -64,7 +64,7 @@ cdef class Subproblem:
             block.gradient[slot], block.group[slot] = gradient(dual, v), dual.group[v]
             block.lower[slot], block.upper[slot] = dual.lower[v], dual.upper[v]
         self.routines, self.tolerance = self.routines_by_precision[block.itemsize == 8], tolerance
-        self.n_steps = 0
+        self.n_steps = self.n_moved = 0
         self.max_steps = min(max_steps, STEPS_PER_VARIABLE * (block.size + PADDING))
         self.finished = self.max_steps <= 0
         self.momentum.stop()
@@ -113,11 +113,13 @@ cdef class Subproblem:
 
     cdef bint pivoting_is_due(self) noexcept nogil:
         """Whether SMO has cost as much as pivoting would for the variables that it is moving."""
-        self.list_moves()
         # SMO leaves more variables free than the kernel's rank, so trust the last basis more.
-        return self.smo_cycles > PIVOT_PATIENCE * self.n_moved * pivot_cycles(
+        cdef double affordable_moves = self.smo_cycles / PIVOT_PATIENCE / pivot_cycles(
             self.block.size, min(self.n_free, 2 * self.last_basis + 16)
         )
+        if affordable_moves > self.n_moved:  # Their number seldom falls, so it is counted lazily.
+            self.list_moves()
+        return affordable_moves > self.n_moved
 
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil:
         self.n_steps += pivot(

@@ -99,9 +99,9 @@ class Predictor:
 
         return self._in_blocks(X, block_winners, team)
 
-    def _rows(self, X: Any, rows: Any) -> Any:
+    def _rows(self, X: Any, rows: Integers | slice) -> Any:
         kernel = self.model.kernel
-        return kernel.take(X, rows) if isinstance(kernel, Callback) else X[rows]
+        return kernel.take(X, np.r_[rows]) if isinstance(kernel, Callback) else X[rows]
 
     def _exact(self, block: Any, team: Team) -> Floats:
         values = self.evaluator.exact(block, team)
@@ -113,17 +113,16 @@ class Predictor:
     def _in_blocks(
         self, X: Any, compute: Callable[[Any], NDArray[Any]], team: Team
     ) -> NDArray[Any]:
-        is_callback = isinstance(self.model.kernel, Callback)
         n_rows = count_samples(X)
         width = max(len(self.model.intercepts), self.evaluator.row_width)
         step = min(tuning.PREDICTION_BLOCK_VALUES // width + 1, tuning.PREDICTION_BLOCK_ROWS)
-        if is_callback:
+        if isinstance(self.model.kernel, Callback):
             step = min(step, tuning.CALLBACK_BLOCK_ROWS)
         if n_rows <= step:
             return compute(X)
         for first in range(0, n_rows, step):
             span = slice(first, min(first + step, n_rows))
-            part = compute(self._rows(X, np.r_[span] if is_callback else span))
+            part = compute(self._rows(X, span))
             if first == 0:
                 output = np.empty((n_rows, *part.shape[1:]), part.dtype)
             output[span] = part

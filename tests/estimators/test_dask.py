@@ -14,13 +14,13 @@ distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::svmcore.GridEdgeWarning")
 
 X, Y = clouds(600)
+LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as cluster,
         distributed.Client(cluster) as client,
     ):
         yield client
@@ -71,9 +71,8 @@ def test_the_search_survives_a_worker_killed_midway(client, tmp_path):
 
 def test_a_cluster_with_threads_to_spare_takes_each_fold_as_a_task():
     search = SVRCV(Cs=3, gammas=1, tol=1e-7)
-    options = {"processes": False, "dashboard_address": None, "silence_logs": 50}
     with (
-        distributed.Client(n_workers=1, threads_per_worker=3, **options) as wide,
+        distributed.Client(n_workers=1, threads_per_worker=3, processes=False, **LOCAL) as wide,
         joblib.parallel_config(backend="dask"),
     ):
         remote = search.fit(X, Y).cv_results_["mean_test_score"]

@@ -25,6 +25,14 @@ def test_the_block_stays_right_as_rows_come_and_go(itemsize):
             assert_array_equal(cache.hold(kernel, rows), K[np.ix_(rows, rows)])
 
 
+def test_entries_survive_each_widening_on_several_threads():
+    K = symmetric(2600)
+    with Team(3) as team:
+        kernel, cache = PrecomputedKernel(K, 4), KernelCache(len(K), 2**30, team)
+        for size in [100, 600, 1000, 1700, 2580, 2600]:
+            assert_array_equal(cache.hold(kernel, range(size)), K[:size, :size])
+
+
 def test_entries_that_stay_are_not_computed_again():
     kernel, cache = PrecomputedKernel(symmetric(200), 4), KernelCache(200, 2**20, Team())
     cache.hold(kernel, list(range(100)))
