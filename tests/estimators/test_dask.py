@@ -14,7 +14,7 @@ distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::svmcore.GridEdgeWarning")
 
 X, Y = clouds(600)
-LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +72,9 @@ def test_the_search_survives_a_worker_killed_midway(client, tmp_path):
 def test_a_cluster_with_threads_to_spare_takes_each_fold_as_a_task():
     search = SVRCV(Cs=3, gammas=1, tol=1e-7)
     with (
-        distributed.Client(n_workers=1, threads_per_worker=3, processes=False, **LOCAL) as wide,
+        distributed.Client(
+            n_workers=1, threads_per_worker=3, processes=False, protocol="tcp", **LOCAL
+        ) as wide,
         joblib.parallel_config(backend="dask"),
     ):
         remote = search.fit(X, Y).cv_results_["mean_test_score"]

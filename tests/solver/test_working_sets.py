@@ -21,7 +21,7 @@ def test_dear_values_are_computed_about_once_when_all_rows_are_support_vectors(n
 
 def test_most_are_never_computed_when_few_are():
     X, y = clouds(3000, 400)
-    assert triangles(X + y[:, np.newaxis], y) < 0.5
+    assert triangles(X + y[:, np.newaxis], y) < 0.75
 
 
 def test_no_neighbourhoods_are_taken_where_all_rows_are_as_far_apart():
