@@ -41,8 +41,9 @@ cdef class FeatureKernel(Kernel):
         self.sums_many = self.rows.scheme.plan.kind != LINEAR  # which `LinearKernel` sums through w
         if precision == 4:
             self.exact = type(self)(matrix, formula, layout, 8)
-        carries_moves = self.sums_many and self.n_rows > tuning.UNTRIED_ROWS
-        if precision == 4 and carries_moves and quantising_pays(layout):
+        # Only dear values keep the support vectors in the cache, which mends their rough scores.
+        is_large = self.n_rows > tuning.UNTRIED_ROWS and self.cycles_per_value > tuning.DEAR_CYCLES
+        if precision == 4 and is_large and self.sums_many and quantising_pays(layout):
             self.rough = FeatureKernel(matrix, formula, layout, 2, team)
         if team is None:
             return

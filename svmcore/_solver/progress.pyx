@@ -19,7 +19,7 @@ cdef class Progress:
         self.typical_value = typical_value
 
     cdef void reset(self) noexcept nogil:
-        self.travel = self.largest_unbounded = 0
+        self.travel = self.squared_travel = self.largest_unbounded = 0
         self.renew_patience()
 
     cdef void renew_patience(self) noexcept nogil:
@@ -33,6 +33,7 @@ cdef class Progress:
         for k in range(bundle.size):
             dual = &bundle.members[k].dual
             self.travel += fabs(changes[k])
+            self.squared_travel += changes[k] * changes[k]
             if isinf(dual.upper[variable] - dual.lower[variable]) and changes[k] != 0:
                 self.largest_unbounded = max(self.largest_unbounded, fabs(dual.b[variable]))
 

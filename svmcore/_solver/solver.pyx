@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.float cimport DBL_EPSILON
-from libc.math cimport sqrt
+from libc.math cimport INFINITY, sqrt
 from libc.string cimport memset
 
 from svmcore._tuning import kernel as tuning
@@ -12,6 +12,7 @@ cdef double BUNDLE_REFRESH_GAP = tuning.BUNDLE_REFRESH_GAP
 cdef double APART_GAP = tuning.APART_GAP
 cdef double OBJECTIVE_ERROR = tuning.OBJECTIVE_ERROR
 cdef double FOLD_OBJECTIVE_ERROR = tuning.FOLD_OBJECTIVE_ERROR
+cdef double ROUGH_OBJECTIVE_ERROR = tuning.ROUGH_OBJECTIVE_ERROR
 cdef double SPARE_SHARE = tuning.SPARE_SHARE
 cdef double SPARE_CYCLES = tuning.SPARE_CYCLES
 
@@ -121,6 +122,8 @@ cdef class Solver:
                 FOLD_OBJECTIVE_ERROR if self.rounds.goal.scores_held_out else OBJECTIVE_ERROR,
                 SPARE_SHARE * self.rounds.active.cycles + SPARE_CYCLES,
             )
+            if self.rounds.is_rough():
+                self.verifier.sharpen_objectives(ROUGH_OBJECTIVE_ERROR, INFINITY)
             if self.rounds.goal.scores_held_out:
                 self.verifier.sharpen_held_out()
         return self.rounds.progress.verdict(self.bundle, norm)

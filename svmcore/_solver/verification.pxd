@@ -12,8 +12,10 @@ from svmcore._solver.shrinking cimport ActiveSet
 
 cdef enum:  # Grades: how a score was last summed in full. Moves since were added to that.
     CARRIED  # never
-    ROUNDED  # in float32, or before the last refresh
+    RESCORED  # in float32
+    AGED  # in float64, but before the last refresh
     EXACT
+    N_GRADES
 
 
 @cython.final
@@ -24,8 +26,9 @@ cdef class Verifier:
     cdef ScoreUpdate update
     cdef Kernel kernel  # It knows each row's roughness. Its exact twin, if it has one, recomputes.
 
-    cdef double[3] errors  # the worst seen at each grade, for each unit of roughness
+    cdef double[N_GRADES] errors  # the worst seen at each grade, for each unit of roughness
     cdef double last_error  # the worst among the rows last summed again
+    cdef double travel_then  # squared, when the first of the EXACT scores was made so
     cdef double cycles_then  # that the rounds had taken at the last refresh
     cdef Arena arena
     cdef uint8_t* grades  # for each row
@@ -60,8 +63,11 @@ cdef class Verifier:
     cdef double error_of(self, int grade) noexcept nogil
     cdef double doubt(self, Py_ssize_t row) noexcept nogil  # how far off the row's score may be
     cdef int sample(self, Py_ssize_t each) except -1 nogil
+    cdef void allow_for_moves(self) noexcept nogil
+    cdef void list_of_each_grade(self, Py_ssize_t each) noexcept nogil
     cdef void list_doubtful(self, const Member* member) noexcept nogil
     cdef void begin_list(self) noexcept nogil
+    cdef bint is_listed(self, Py_ssize_t row) noexcept nogil
     cdef void list_row(self, Py_ssize_t row) noexcept nogil
     cdef int recompute(self) except -1 nogil  # the rows listed, and then measures the bundle again
     cdef int start_afresh(self, Kernel kernel) except -1 nogil

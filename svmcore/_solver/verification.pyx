@@ -6,7 +6,7 @@ that error could carry to an extreme.
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
@@ -24,6 +24,7 @@ cdef Py_ssize_t FIRST_CHECKED = tuning.FIRST_CHECKED
 cdef Py_ssize_t FEW_CHECKED = tuning.FEW_CHECKED
 cdef double NEGLIGIBLE_ERROR = tuning.NEGLIGIBLE_ERROR
 cdef double REFRESH_PATIENCE = tuning.REFRESH_PATIENCE
+cdef double REFRESH_SPACING = tuning.REFRESH_SPACING
 cdef double ERROR_MARGIN = tuning.ERROR_MARGIN
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double LIKELY_ERROR = tuning.LIKELY_ERROR
@@ -50,10 +51,10 @@ cdef class Verifier:
 
     cdef void reset(self, bint fresh) noexcept nogil:
         cdef int k
-        self.errors[CARRIED] = self.errors[ROUNDED] = self.errors[EXACT] = 0
+        memset(self.errors, 0, sizeof(self.errors))
         for k in range(0 if fresh else self.bundle.size):
             self.errors[CARRIED] = max(self.errors[CARRIED], self.bundle.members[k].error)
-        self.cycles_then = 0
+        self.cycles_then, self.travel_then = 0, INFINITY
         memset(self.grades, CARRIED, self.bundle.shape.n_rows)
 
     cdef bint rescore(self) except -1 nogil:
@@ -83,13 +84,15 @@ cdef class Verifier:
             for i in range(self.count):
                 v = self.rows[i] * shape.copies
                 scores[self.rows[i]] += own[max(slots[v], slots[v + shape.copies - 1])]
-        self.note_errors(ROUNDED)
+        self.note_errors(RESCORED)
         return True
 
     cdef bint is_overdue(self) noexcept nogil:
         cdef double cost = self.bundle.shape.n_rows * self.kernel.cycles_per_sum(self.bundle.n_free)
-        return self.active.cycles - self.cycles_then > REFRESH_PATIENCE * cost and (
-            self.likely_error() > self.bundle.gap
+        # The waits grow, so that a fit which float32 cannot finish gets to fail its checks.
+        cdef double wait = max(REFRESH_PATIENCE * cost, REFRESH_SPACING * self.cycles_then)
+        return self.active.cycles - self.cycles_then > wait and (
+            self.bundle.target < self.bundle.gap < self.likely_error()
         )
 
     cdef int refresh(self, double accuracy) except -1 nogil:
@@ -115,9 +118,10 @@ cdef class Verifier:
         """Only the rows that were not just listed still have the errors of the moves so far."""
         cdef Py_ssize_t row
         for row in range(self.bundle.shape.n_rows):
-            if self.grades[row] == EXACT and self.listed[row * self.bundle.shape.copies] < 0:
-                self.grades[row] = ROUNDED
-        self.errors[ROUNDED], self.errors[EXACT] = self.error_of(ROUNDED), 0
+            if self.grades[row] == EXACT and not self.is_listed(row):
+                self.grades[row] = AGED
+        self.errors[AGED], self.errors[EXACT] = self.error_of(AGED), 0
+        self.travel_then = self.rounds.progress.squared_travel
 
     cdef int verify(self) except -1 nogil:
         cdef int k
@@ -165,7 +169,7 @@ cdef class Verifier:
     cdef double error_of(self, int grade) noexcept nogil:
         cdef double total = 0
         cdef int later
-        for later in range(grade, EXACT + 1):
+        for later in range(grade, N_GRADES):
             total += self.errors[later]
         return total
 
@@ -186,9 +190,33 @@ cdef class Verifier:
             )
         ):
             self.list_row(row_of(shape, self.rows[i]))
+        self.list_of_each_grade(each)
         self.update.begin()
         self.update.add_all()
-        return self.recompute()
+        self.recompute()
+        self.allow_for_moves()
+        return 0
+
+    cdef void allow_for_moves(self) noexcept nogil:
+        """A few large moves can leave errors in too few rows for a sample to find."""
+        cdef double travel = self.rounds.progress.squared_travel, norm = self.bundle.largest_norm()
+        self.travel_then = min(self.travel_then, travel)
+        self.errors[EXACT] = max(
+            self.errors[EXACT], self.errors[CARRIED] * min(1, sqrt(travel - self.travel_then) / norm)
+        )
+
+    cdef void list_of_each_grade(self, Py_ssize_t each) noexcept nogil:
+        """A grade that the list lacks would have its error go unmeasured."""
+        cdef Py_ssize_t[N_GRADES] counts
+        cdef Py_ssize_t i, row
+        memset(counts, 0, sizeof(counts))
+        for i in range(self.count):
+            counts[self.grades[self.rows[i]]] += 1
+        for i in range(self.active.count):
+            row = self.active.rows[i]
+            if counts[self.grades[row]] < each and not self.is_listed(row):
+                counts[self.grades[row]] += 1
+                self.list_row(row)
 
     cdef void list_doubtful(self, const Member* member) noexcept nogil:
         """List the rows that their error could carry to an extreme."""
@@ -210,9 +238,12 @@ cdef class Verifier:
         memset(self.listed, -1, self.bundle.shape.n_rows * self.bundle.shape.copies * sizeof(int))
         self.count = 0
 
+    cdef bint is_listed(self, Py_ssize_t row) noexcept nogil:
+        return self.listed[row * self.bundle.shape.copies] >= 0
+
     cdef void list_row(self, Py_ssize_t row) noexcept nogil:
         cdef int copies = self.bundle.shape.copies
-        if self.listed[row * copies] < 0:
+        if not self.is_listed(row):
             memset(self.listed + row * copies, 0, copies * sizeof(int))
             self.rows[self.count] = row
             self.count += 1

@@ -114,13 +114,13 @@ class FormulaEvaluator:
     def rounded(self, X: Features, precision: int, team: Team) -> tuple[Floats, Floats]:
         """The sums in float32 (4) or quantised (2), and for each row a bound on their error."""
         sums, masses, errors = self._with_worst_errors(X, precision, team)
-        if precision == 2:
-            # These errors are too large to assume the worst. Mostly they cancel, like a random
-            # walk; how far they add up instead depends on the model, and is measured.
-            with np.errstate(invalid="ignore"):
-                at_random = np.sqrt(self.magnitudes.max() / masses)
-            errors *= np.minimum(1, tuning.RANDOM_MARGIN * at_random + self._added_up(team))
-        return sums, errors
+        with np.errstate(invalid="ignore"):
+            # Errors that are independent grow like a random walk, to this share of their total.
+            at_random = tuning.RANDOM_MARGIN * np.sqrt(self.magnitudes.max() / masses)
+            if precision == 4:  # Each of a value's multiply-adds rounds too.
+                return sums, errors * (1 + at_random * np.sqrt(self.layout.work_per_value) / 2)
+            # These are too large to assume the worst. How far they add up is measured.
+            return sums, errors * np.minimum(1, at_random + self._added_up(team))
 
     def _with_worst_errors(
         self, X: Features, precision: int, team: Team

@@ -72,13 +72,16 @@ REFRESH_GAP = 20.0
 BUNDLE_REFRESH_GAP = 300.0
 # That is not even looked into where this times the norm of the coefficients is under tol.
 LIKELY_ERROR = 1e-5
-# Where it is over the gap, a refresh also follows rounds that have cost this many times as much.
+# Where it is over the gap, a refresh also follows rounds that have cost this many times as much,
+# and this share of all that went before.
 REFRESH_PATIENCE = 4.0
+REFRESH_SPACING = 0.15
 # A held-out score is corrected if it could be this many tol off. Below that, 99% are within one.
 HELD_OUT_DOUBT = 10.0
 # An error of this share of |w|^2 is removed from the objective, if that adds little to the fit.
 OBJECTIVE_ERROR = 1e-6
 FOLD_OBJECTIVE_ERROR = 2e-5  # Only a scorer sees a fold's.
+ROUGH_OBJECTIVE_ERROR = 1e-4  # This much from quantised sums is removed at any price.
 SPARE_SHARE = 0.03
 SPARE_CYCLES = 2e6
 
@@ -225,9 +228,9 @@ PREDICTION_BLOCK_VALUES = 2**20
 PREDICTION_BLOCK_ROWS = 2**15
 # By precision, for each term and all in the same direction: four float32 roundings, or several
 # standard deviations of a quantised value's error.
-PREDICTION_ROUNDING = {4: 2.0**-22, 2: 2.0**-16}
-# Margins on the share of that which quantised errors reach by chance, and on the share measured.
-RANDOM_MARGIN = 2.0
+PREDICTION_ROUNDING = {4: 2.0**-22, 2: 2.0**-15}
+# Margins on the share of that which errors reach by chance, and on the share measured.
+RANDOM_MARGIN = 1.5
 MEASURED_MARGIN = 10.0
 # With a bound over this, in margins, a quantised pass leaves too many votes in doubt.
 VOTING_ERROR = 0.8
