@@ -31,7 +31,8 @@ def choose_layout(X: Features, *, centred: bool) -> Layout:
 
     differing = np.count_nonzero(sample != centre, axis=0) / len(sample)
     common = (filled >= tuning.COMMON_SHARE) | (n_features <= tuning.ALL_COMMON_FEATURES)
-    entry_cost = tuning.COMPACT_ENTRY_COST * (1 + np.count_nonzero(common) / tuning.COMPACT_COLUMNS)
+    beyond_cache = min(np.count_nonzero(common) / tuning.COMPACT_COLUMNS, 1.0)
+    entry_cost = tuning.COMPACT_ENTRY_COST * (1 + beyond_cache)
     work = entry_cost * differing.sum() + tuning.COMPACT_ROW_OVERHEAD
     if work + entry_cost * n_outside >= n_features:
         whole_centre = np.zeros(n_features)

@@ -7,6 +7,7 @@ from libc.stdint cimport int8_t
 
 from svmcore._runtime.memory cimport data_of
 from svmcore._solver.bundle cimport MAX_MEMBERS, Member
+from svmcore._solver.doubts cimport CARRIED
 from svmcore._solver.dual cimport Dual, coefficient, linear_term, squared_norm
 from svmcore._solver.progress cimport Status
 from svmcore._solver.rounds cimport Goal
@@ -150,7 +151,8 @@ cdef class Batch:
         cdef Py_ssize_t n_computed = solver.rounds.n_computed()
         for k in range(size):
             member, index = &solver.bundle.members[k], first + k * self.n_bundles
-            self.statuses[index], self.errors[index] = status, solver.verifier.worst_error()
+            self.statuses[index] = status
+            self.errors[index] = solver.verifier.doubts.error_of(CARRIED)
             self.gaps[index], self.n_steps[index] = member.extremes.gap, member.n_steps
             self.linear_terms[index] = linear_term(&member.dual)
             self.squared_norms[index] = squared_norm(&member.dual)

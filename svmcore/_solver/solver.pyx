@@ -82,7 +82,7 @@ cdef class Solver:
     cdef bint catch_up(self) except -1 nogil:
         """Bring rough or stale scores up to date, if it is time to. Whether any were."""
         cdef bint is_near = self.bundle.gap <= self.next_stop() * self.bundle.target
-        if is_near and self.rounds.goal.checked and self.verifier.rescore():
+        if is_near and self.rounds.goal.checked and self.verifier.again.rescore_cached():
             return True
         if is_near and self.awaits_refresh():
             self.refreshed = True

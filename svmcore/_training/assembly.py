@@ -16,6 +16,7 @@ from svmcore._training.parts import Parts, class_pairs
 from svmcore._training.prediction import Predictor
 from svmcore._training.probabilities import CERTAIN
 from svmcore._training.solved import Solved
+from svmcore._tuning import kernel as tuning
 
 UNUSABLE = int(Status.OVERFLOWED), int(Status.UNBOUNDED)
 
@@ -122,4 +123,10 @@ def _support_vectors(choice: KernelChoice, X: Any, support: Integers) -> Any:
         return None
     if isinstance(choice, Callback):
         return choice.take(X, support)
-    return X[support].astype(np.float64, copy=False)
+    if not isinstance(X, np.ndarray) or X.dtype == np.float64:
+        return X[support].astype(np.float64, copy=False)
+    vectors = np.empty((len(support), X.shape[1]))
+    step = tuning.WIDENED_VALUES // X.shape[1] + 1  # In pieces, there is no third copy.
+    for first in range(0, len(support), step):
+        vectors[first : first + step] = X[support[first : first + step]]
+    return vectors

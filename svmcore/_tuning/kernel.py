@@ -10,7 +10,8 @@ on any number of threads.
 LAYOUT_SAMPLE_ROWS = 128
 CENTRE_SAMPLE_ROWS = 15
 # A compact entry loads a vector for each multiply-add, where a dense tile loads one for six.
-# As the panel outgrows the processor's caches, each so many of its columns add that cost again.
+# As the panel outgrows the processor's cache that cost rises, to twice as much at so many columns.
+# It is counted no higher, since still emptier rows would take too much memory if held dense.
 COMPACT_ENTRY_COST = 2.0
 COMPACT_COLUMNS = 1400
 COMPACT_ROW_OVERHEAD = 12

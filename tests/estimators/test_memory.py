@@ -43,6 +43,19 @@ def test_float32_input_gets_no_float64_copy():
     assert peak_of(lambda: SVC(cache_size=5).fit(X, y).predict(X)) < 1.6 * X.nbytes
 
 
+@pytest.mark.parametrize("density", [1, 0.15])
+def test_wide_rows_that_are_all_support_vectors_take_twice_the_input(density):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1000, 8000), np.float32) * (rng.random((1000, 8000)) < density)
+    size = X.nbytes
+    if density < 1:
+        X = sp.csr_array(X, dtype=np.float64)
+        size = X.data.nbytes + X.indices.nbytes
+    model = SVC(cache_size=5, n_jobs=1)
+    assert peak_of(lambda: model.fit(X, np.arange(1000) % 2)) < 2 * size + 25 * MEGABYTE
+    assert len(model.support_) == 1000
+
+
 def test_sparse_input_is_not_densified():
     X = sp.random_array((2000, 200_000), density=1e-4, format="csr", random_state=0)
     assert peak_of(lambda: SVC(cache_size=5).fit(X, np.arange(2000) % 2).predict(X)) < 30 * MEGABYTE

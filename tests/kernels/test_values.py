@@ -68,7 +68,7 @@ def test_the_layout_follows_the_values_and_not_their_storage(name, compact, inde
 
 @pytest.mark.parametrize(("n_features", "compact"), [(200, True), (3000, False)])
 def test_the_wider_the_rows_the_emptier_they_must_be_to_go_compact(n_features, compact):
-    X = 1.0 * (np.random.default_rng(0).random((200, n_features)) < 0.25)
+    X = 1.0 * (np.random.default_rng(0).random((200, n_features)) < 0.3)
     assert choose_layout(X, centred=True).compact == compact
 
 
