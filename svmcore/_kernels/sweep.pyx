@@ -19,6 +19,7 @@ cdef Py_ssize_t GROUP_BYTES = tuning.GROUP_BYTES
 cdef Py_ssize_t DENSE_GROUP = tuning.DENSE_GROUP
 cdef Py_ssize_t COMPACT_GROUP = tuning.COMPACT_GROUP
 cdef Py_ssize_t INDEXED_GROUP = tuning.INDEXED_GROUP
+cdef Py_ssize_t INDEXED_GROUP_BYTES = tuning.INDEXED_GROUP_BYTES
 cdef Py_ssize_t COMPACT_TILE_ROWS = tuning.COMPACT_TILE_ROWS
 cdef Py_ssize_t CHUNK_ROWS = tuning.CHUNK_ROWS
 cdef double CHUNK_CYCLES = tuning.CHUNK_CYCLES
@@ -36,11 +37,11 @@ cdef inline Py_ssize_t panel_size(Scheme scheme) noexcept nogil:
 
 
 cdef Py_ssize_t group_size(Scheme scheme) noexcept nogil:
-    cdef Py_ssize_t size = INDEXED_GROUP
+    cdef Py_ssize_t row_size = max(scheme.plan.row_size, 1)
+    cdef Py_ssize_t size = min(INDEXED_GROUP, INDEXED_GROUP_BYTES // (row_size * scheme.itemsize))
     if scheme.plan.common_columns == NULL:
         size = min(
-            (COMPACT_GROUP if scheme.plan.compact else DENSE_GROUP) * 4,
-            GROUP_BYTES // scheme.plan.row_size,
+            (COMPACT_GROUP if scheme.plan.compact else DENSE_GROUP) * 4, GROUP_BYTES // row_size
         ) // scheme.itemsize
     return round_up(max(size, 1), panel_size(scheme))
 

@@ -30,6 +30,7 @@ DENSE_GROUP = 512
 COMPACT_GROUP = 256
 INDEXED_GROUP = 1024
 GROUP_BYTES = 192 * 1024
+INDEXED_GROUP_BYTES = 2 * 2**20
 # Compact targets that pass over a panel while it is in cache.
 COMPACT_TILE_ROWS = 36
 # A thread's chunk of targets: enough rows to repay loading each group, and enough work to repay
