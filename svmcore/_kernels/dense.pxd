@@ -13,6 +13,12 @@ cdef enum:
     PIECE = 128
 
 
+cdef inline void clear(vreal* sums) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(N_SUMS):
+        sums[i] = splat(-0.0)  # Unlike +0, the compiler may leave this out of a sum.
+
+
 cdef inline void add_products(
     vreal* sums, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
 ) noexcept nogil:
@@ -31,8 +37,7 @@ cdef inline void add_piece(
 ) noexcept nogil:
     cdef vreal[N_SUMS] sums
     cdef Py_ssize_t i
-    for i in range(N_SUMS):
-        sums[i] = splat(0)
+    clear(sums)
     add_products(sums, rows, first, end, panel)
     for i in range(N_SUMS):
         totals[i] += sums[i]
@@ -62,36 +67,67 @@ cdef inline void add_stretch(
             )
 
 
+cdef inline void add_offsets(
+    vreal* sums, const real* row_offsets, const real* offsets
+) noexcept nogil:
+    cdef Py_ssize_t i, v
+    for i in range(TILE_ROWS):
+        for v in range(DENSE_VECTORS):
+            sums[i * DENSE_VECTORS + v] += load(offsets + v * LANES) + splat(row_offsets[i])
+
+
+cdef inline void put(const vreal* sums, real* tile, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t i, v
+    for i in range(TILE_ROWS):
+        for v in range(DENSE_VECTORS):
+            store(tile + i * width + v * LANES, sums[i * DENSE_VECTORS + v])
+
+
+cdef inline void multiply_short(
+    const real** rows, const real* row_offsets, Py_ssize_t size, Group group, real* tile
+) noexcept nogil:
+    cdef vreal[N_SUMS] sums
+    cdef Py_ssize_t p, first
+    for p in range(group.width // DENSE_PANEL):
+        first = p * DENSE_PANEL
+        clear(sums)
+        add_offsets(sums, row_offsets, <const real*> group.offsets + first)
+        add_products(sums, rows, 0, size, <const real*> group.panels + first * size)
+        put(sums, tile + first, group.width)
+
+
+cdef inline void multiply_long(
+    const real** rows, const real* row_offsets, Py_ssize_t size, Group group, real* tile,
+    bint quantised,
+) noexcept nogil:
+    cdef vreal[N_SUMS] sums
+    cdef const real* panel
+    cdef Py_ssize_t p, k, first
+    for p in range(group.width // DENSE_PANEL):
+        first = p * DENSE_PANEL
+        panel = <const real*> group.panels + first * size
+        clear(sums)
+        if quantised:
+            for k in range(ceil_div(size, STRETCH_SIZE)):
+                add_stretch(sums, rows, k * STRETCH_SIZE, min((k + 1) * STRETCH_SIZE, size), panel)
+        else:
+            for k in range(ceil_div(size, PIECE)):
+                add_piece(sums, rows, k * PIECE, min((k + 1) * PIECE, size), panel)
+        add_offsets(sums, row_offsets, <const real*> group.offsets + first)
+        put(sums, tile + first, group.width)
+
+
 cdef inline void multiply_dense(
     const Plan* plan, const Staged* targets, Py_ssize_t count, const Group* group, real* tile
 ) noexcept nogil:
     """Up to TILE_ROWS targets; the last is repeated to fill the tile."""
     cdef const real* rows[TILE_ROWS]
     cdef real[TILE_ROWS] row_offsets
-    cdef vreal[N_SUMS] sums
-    cdef vreal offset
-    cdef const real* panel = <const real*> group.panels
-    cdef const real* offsets = <const real*> group.offsets
-    cdef Py_ssize_t _panel, k, i, v, width = group.width, size = plan.row_size
-    cdef bint quantised = sizeof(real) == 4 and plan.quantised
+    cdef Py_ssize_t i
     for i in range(TILE_ROWS):
         rows[i] = <const real*> targets[min(i, count - 1)].values
         row_offsets[i] = offset_of(plan, &targets[min(i, count - 1)])
-    for _panel in range(width // DENSE_PANEL):
-        for i in range(N_SUMS):
-            sums[i] = splat(0)
-        if quantised:
-            for k in range(ceil_div(size, STRETCH_SIZE)):
-                add_stretch(sums, rows, k * STRETCH_SIZE, min((k + 1) * STRETCH_SIZE, size), panel)
-        elif sizeof(real) == 4 and size > PIECE:
-            for k in range(ceil_div(size, PIECE)):
-                add_piece(sums, rows, k * PIECE, min((k + 1) * PIECE, size), panel)
-        else:
-            add_products(sums, rows, 0, size, panel)
-        for i in range(TILE_ROWS):
-            for v in range(DENSE_VECTORS):
-                offset = load(offsets + v * LANES) + splat(row_offsets[i])
-                store(tile + i * width + v * LANES, sums[i * DENSE_VECTORS + v] + offset)
-        panel += size * DENSE_PANEL
-        offsets += DENSE_PANEL
-        tile += DENSE_PANEL
+    if sizeof(real) == 4 and (plan.quantised or plan.row_size > PIECE):
+        multiply_long(rows, row_offsets, plan.row_size, group[0], tile, plan.quantised)
+    else:
+        multiply_short(rows, row_offsets, plan.row_size, group[0], tile)

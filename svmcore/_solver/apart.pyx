@@ -97,5 +97,5 @@ cdef void take_back(Rounds together, Rounds alone, Py_ssize_t index) noexcept no
     together.cache.n_reused += alone.cache.n_reused
     together.active.cycles += alone.active.cycles
     together.progress.travel += alone.progress.travel
-    together.progress.squared_travel += alone.progress.squared_travel
+    together.progress.squared_travel += alone.progress.squared_travel / together.bundle.size
     together.progress.note_gain(alone.progress.total_gain)

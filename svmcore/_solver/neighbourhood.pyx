@@ -18,7 +18,8 @@ cdef Py_ssize_t NEIGHBOURHOOD_FREE = tuning.NEIGHBOURHOOD_FREE
 cdef double NEIGHBOURHOOD_SHARE = tuning.NEIGHBOURHOOD_SHARE
 cdef double NEIGHBOURHOOD_CYCLES = tuning.NEIGHBOURHOOD_CYCLES
 cdef double NEIGHBOURHOOD_CONTRAST = tuning.NEIGHBOURHOOD_CONTRAST
-cdef double NEIGHBOURHOOD_MASS = tuning.NEIGHBOURHOOD_MASS
+cdef double NEIGHBOURHOOD_REACH = tuning.NEIGHBOURHOOD_REACH
+cdef double NEIGHBOURHOOD_SQUARES = tuning.NEIGHBOURHOOD_SQUARES
 cdef double NEIGHBOURHOOD_SIZE = tuning.NEIGHBOURHOOD_SIZE
 
 cdef enum:
@@ -62,8 +63,8 @@ cdef class Neighbourhoods:
         for i in range(self.count):
             mass += self.sums[2 * i] / SAMPLE
             squares += self.sums[2 * i + 1] ** 2 / SAMPLE
-        return mass >= NEIGHBOURHOOD_MASS and (
-            squares * self.count >= NEIGHBOURHOOD_CONTRAST * mass ** 2
+        return mass <= NEIGHBOURHOOD_REACH * self.count and squares >= max(
+            NEIGHBOURHOOD_SQUARES, NEIGHBOURHOOD_CONTRAST * mass ** 2 / self.count
         )
 
     cdef int sum_terms(self, Kernel kernel, Terms terms) except -1 nogil:

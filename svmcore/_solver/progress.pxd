@@ -18,7 +18,7 @@ cpdef enum Status:
 cdef class Progress:
     cdef double typical_value  # of the kernel
     cdef double travel  # the sum of all |changes| to the scores' terms, which bounds their rounding
-    cdef double squared_travel  # the sum of their squares
+    cdef double squared_travel  # the sum of their squares, for the average member
     cdef double largest_unbounded  # of the variables that have no bound
     cdef double best_gap, best_checked_gap, gain_since, total_gain
     cdef Py_ssize_t idle_rounds, failed_checks

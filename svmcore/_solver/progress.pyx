@@ -33,7 +33,7 @@ cdef class Progress:
         for k in range(bundle.size):
             dual = &bundle.members[k].dual
             self.travel += fabs(changes[k])
-            self.squared_travel += changes[k] * changes[k]
+            self.squared_travel += changes[k] * changes[k] / bundle.size
             if isinf(dual.upper[variable] - dual.lower[variable]) and changes[k] != 0:
                 self.largest_unbounded = max(self.largest_unbounded, fabs(dual.b[variable]))
 

@@ -123,11 +123,12 @@ NEIGHBOURHOOD_FREE = 800
 NEIGHBOURHOOD_SHARE = 0.7
 # if a kernel value costs at most this for each of its bytes, about what caching it does,
 NEIGHBOURHOOD_CYCLES = 1.5
-# if a row's values with the others sum to this, so that it has neighbours at all,
-NEIGHBOURHOOD_MASS = 2.0
-# and if their variance is this many times their squared mean. Under a wide kernel, or in many
-# dimensions, all rows are about as near, and each neighbourhood would upset the last.
-NEIGHBOURHOOD_CONTRAST = 2.5
+# if the mean value is at most this, since under a wider kernel each upsets the last too much,
+NEIGHBOURHOOD_REACH = 0.2
+# if a row's values, less their mean, have squares that sum to this, so that it has near neighbours,
+NEIGHBOURHOOD_SQUARES = 4.0
+# and if their variance is this share of their squared mean. In many dimensions all are as near.
+NEIGHBOURHOOD_CONTRAST = 0.7
 # Times the root of the active rows: its block then costs a quarter of carrying its moves to them.
 NEIGHBOURHOOD_SIZE = 12.0
 
