@@ -50,6 +50,8 @@ cdef class FeatureKernel(Kernel):
         # Keeping float32 input as float64 would be a copy of twice its size.
         widens = precision > matrix.source.dtype.itemsize
         self.rows.survey(team, not widens or matrix.n_stored * precision <= SLAB_BYTES)
+        if self.exact is not None:
+            (<FeatureKernel> self.exact).rows.surveyed = self.rows.surveyed
 
         cdef const Plan* plan = &self.rows.scheme.plan
         cdef double half_norm, largest = 0, total = 0

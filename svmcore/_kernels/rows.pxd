@@ -24,6 +24,7 @@ cdef class Rows:
     cdef Staged* staged  # after `survey`, every row's counts and norm
     cdef bint kept  # whether `staged` also has the values
     cdef Buffer headers, storage
+    cdef Buffer surveyed  # `headers` once filled, or those of the same rows in another precision
 
     # The staged rows at `which[first:first + count]`, or at that range itself if `which` is NULL.
     # They live in `scratch`, after `reserved` bytes that are left to the caller.

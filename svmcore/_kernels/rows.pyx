@@ -14,9 +14,6 @@ import numpy as np
 from svmcore._tuning import kernel as tuning
 from svmcore._kernels.formula import KINDS
 
-cdef enum:
-    VALUES_PER_CHUNK = 1 << 15
-
 
 cdef const TileRoutines* tile_routines(Py_ssize_t itemsize) except NULL:
     return <const TileRoutines*> routines("svmcore._kernels.tiles_simd", itemsize)
@@ -89,10 +86,6 @@ cdef inline char* place(Scheme scheme, Staged* row, char* room, Py_ssize_t count
     return room + bytes_for(scheme, count)
 
 
-cdef inline Py_ssize_t rows_per_chunk(Matrix matrix) noexcept nogil:
-    return ceil_div(VALUES_PER_CHUNK, matrix.n_stored // matrix.n_rows + 16)
-
-
 @cython.final
 cdef class Rows:
     def __init__(self, Scheme scheme not None, Matrix matrix not None):
@@ -131,8 +124,8 @@ cdef class Rows:
     cdef Py_ssize_t rare_bound(self, Py_ssize_t row) noexcept nogil:
         if self.scheme.plan.common_columns == NULL:
             return 0
-        if self.kept:
-            return self.staged[row].n_rare
+        if self.surveyed is not None:
+            return (<Staged*> self.surveyed.data)[row].n_rare
         cdef Row entries = self.matrix.row(row)
         cdef Py_ssize_t k, n_filled = 0
         if self.matrix.is_sparse:
@@ -143,7 +136,7 @@ cdef class Rows:
 
     cdef int survey(self, Team team, bint keep) except -1:
         cdef Py_ssize_t i, size = 0, n_rows = self.matrix.n_rows
-        cdef Py_ssize_t n_chunks = ceil_div(n_rows, rows_per_chunk(self.matrix))
+        cdef Py_ssize_t n_chunks = self.matrix.n_chunks()
         cdef double cycles = 2.0 * self.matrix.n_stored
         cdef char* room
         self.headers, self.storage = Buffer(), Buffer()
@@ -160,13 +153,14 @@ cdef class Rows:
                 for i in range(n_rows):
                     room = place(self.scheme, self.staged + i, room, self.staged[i].count)
                 team.run(keep_chunk, <void*> self, n_chunks, cycles)
-        self.kept = keep
+        self.kept, self.surveyed = keep, self.headers
         return 0
 
 
 cdef int measure_chunk(void* rows, Py_ssize_t index, Buffer scratch) except -1 nogil:
-    cdef Py_ssize_t i, step = rows_per_chunk((<Rows> rows).matrix)
-    for i in range(index * step, min((index + 1) * step, (<Rows> rows).matrix.n_rows)):
+    cdef Py_ssize_t i, first, end
+    first, end = (<Rows> rows).matrix.chunk(index)
+    for i in range(first, end):
         (<Rows> rows).staged[i] = (<Rows> rows).fetch_one(i, scratch)[0]
     return 0
 
@@ -174,9 +168,10 @@ cdef int measure_chunk(void* rows, Py_ssize_t index, Buffer scratch) except -1 n
 cdef int keep_chunk(void* rows, Py_ssize_t index, Buffer scratch) except -1 nogil:
     cdef const Plan* plan = &(<Rows> rows).scheme.plan
     cdef double* spare = <double*> scratch.reserve(plan.n_common, sizeof(double))
-    cdef Py_ssize_t i, step = rows_per_chunk((<Rows> rows).matrix)
+    cdef Py_ssize_t i, first, end
     cdef Row row
-    for i in range(index * step, min((index + 1) * step, (<Rows> rows).matrix.n_rows)):
+    first, end = (<Rows> rows).matrix.chunk(index)
+    for i in range(first, end):
         row = (<Rows> rows).matrix.row(i)
         (<Rows> rows).scheme.routines.stage(plan, &row, (<Rows> rows).staged + i, spare)
     return 0

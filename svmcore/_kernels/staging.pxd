@@ -6,7 +6,11 @@ from libc.string cimport memset
 from svmcore._kernels.quantising cimport quantise
 from svmcore._kernels.tiles cimport Plan, Staged
 from svmcore._runtime.matrix cimport Row, column_at, value_at
+from svmcore._runtime.memory cimport ceil_div
 from svmcore._runtime.simd cimport dot, real
+
+cdef enum:
+    RUN = 256
 
 
 cdef inline Py_ssize_t common_position(const Plan* plan, Py_ssize_t column) noexcept nogil:
@@ -17,11 +21,23 @@ cdef inline Py_ssize_t common_position(const Plan* plan, Py_ssize_t column) noex
     return position if plan.common_columns[position] == column else -1
 
 
+cdef inline Py_ssize_t list_filled(
+    const Row* row, Py_ssize_t first, Py_ssize_t* out
+) noexcept nogil:
+    """The non-zero entries of a run, found without a branch, which would often be mispredicted."""
+    cdef Py_ssize_t k, count = 0
+    for k in range(first, min(first + RUN, row.count)):
+        out[count] = k
+        count += value_at(row, k) != 0
+    return count
+
+
 cdef inline const double* read_common(
     const Plan* plan, Row row, Staged* staged, double* spare
 ) noexcept nogil:
     """The row's common values, dense. Its rare entries go straight to `staged`."""
-    cdef Py_ssize_t k, column, position
+    cdef Py_ssize_t[RUN] filled
+    cdef Py_ssize_t i, k, column, position
     cdef double value
     staged.n_rare = 0
     if row.columns == NULL and plan.common_columns == NULL:
@@ -32,18 +48,16 @@ cdef inline const double* read_common(
         return spare
 
     memset(spare, 0, plan.n_common * sizeof(double))
-    for k in range(row.count):
-        value = value_at(&row, k)
-        if value == 0:
-            continue
-        column = column_at(&row, k)
-        position = common_position(plan, column)
-        if position >= 0:
-            spare[position] = value
-        else:
-            (<real*> staged.values)[staged.n_rare] = value * plan.scale
-            staged.columns[staged.n_rare] = plan.n_common + column
-            staged.n_rare += 1
+    for k in range(ceil_div(row.count, RUN)):
+        for i in range(list_filled(&row, k * RUN, filled)):
+            value, column = value_at(&row, filled[i]), column_at(&row, filled[i])
+            position = common_position(plan, column)
+            if position >= 0:
+                spare[position] = value
+            else:
+                (<real*> staged.values)[staged.n_rare] = value * plan.scale
+                staged.columns[staged.n_rare] = plan.n_common + column
+                staged.n_rare += 1
     return spare
 
 

@@ -1,7 +1,7 @@
 """Looks for NaN and infinity on all threads: on a large matrix this is a real share of a fit."""
 
 from svmcore._runtime.matrix cimport Matrix, Row, value_at
-from svmcore._runtime.memory cimport Buffer, ceil_div
+from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.team cimport Team
 
 ctypedef fused stored:
@@ -9,13 +9,11 @@ ctypedef fused stored:
     double
 
 cdef enum:
-    VALUES_PER_CHUNK = 1 << 17
     CHAINS = 16  # independent sums, which the compiler turns into vectors
 
 
 cdef class Scan:
     cdef Matrix matrix
-    cdef Py_ssize_t rows_per_chunk
     cdef bint found
 
 
@@ -48,17 +46,15 @@ cdef bint row_is_finite(const Row* row) noexcept nogil:
 
 
 cdef int scan_chunk(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
-    cdef Py_ssize_t i, first = index * (<Scan> context).rows_per_chunk
-    cdef Py_ssize_t count = min(
-        (<Scan> context).rows_per_chunk, (<Scan> context).matrix.n_rows - first
-    )
+    cdef Py_ssize_t i, first, end
+    first, end = (<Scan> context).matrix.chunk(index)
     cdef Row row = (<Scan> context).matrix.row(first)
     if (<Scan> context).matrix.row_stride == row.count * row.stride:  # The rows form one run.
-        row.count *= count
-        count = 1
-    for i in range(count):
-        if i:
-            row = (<Scan> context).matrix.row(first + i)
+        row.count *= end - first
+        end = first + 1
+    for i in range(first, end):
+        if i > first:
+            row = (<Scan> context).matrix.row(i)
         if not row_is_finite(&row):
             (<Scan> context).found = True
     return 0
@@ -68,8 +64,6 @@ def all_finite(array, Team team not None):
     """Whether a non-empty 2-D float array holds no NaN or infinity."""
     cdef Scan scan = Scan()
     scan.matrix = Matrix(array.T if array.flags.f_contiguous else array)
-    scan.rows_per_chunk = ceil_div(VALUES_PER_CHUNK, scan.matrix.n_columns)
-    cdef Py_ssize_t n_chunks = ceil_div(scan.matrix.n_rows, scan.rows_per_chunk)
     with nogil:
-        team.run(scan_chunk, <void*> scan, n_chunks, scan.matrix.n_stored)
+        team.run(scan_chunk, <void*> scan, scan.matrix.n_chunks(), scan.matrix.n_stored)
     return not scan.found

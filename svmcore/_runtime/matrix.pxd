@@ -20,10 +20,14 @@ cdef class Matrix:
     cdef readonly bint is_sparse
     cdef object arrays  # keeps the memory alive
     cdef Row first_row  # CSR: where the arrays start
+    cdef Py_ssize_t chunk_rows
     cdef Py_ssize_t row_stride  # dense: bytes between rows
     cdef const void* row_starts  # CSR: as wide as the columns
 
     cdef Row row(self, Py_ssize_t index) noexcept nogil
+    # How a pass over all the values is shared among threads.
+    cdef Py_ssize_t n_chunks(self) noexcept nogil
+    cdef (Py_ssize_t, Py_ssize_t) chunk(self, Py_ssize_t index) noexcept nogil  # first row, and end
 
 
 cdef inline double value_at(const Row* row, Py_ssize_t k) noexcept nogil:

@@ -3,9 +3,13 @@
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 
-from svmcore._runtime.memory cimport data_of
+from svmcore._runtime.memory cimport ceil_div, data_of
 
 import numpy as np
+
+cdef enum:
+    VALUES_PER_CHUNK = 1 << 15
+    ROW_OVERHEAD = 16  # in values
 
 
 @cython.final
@@ -23,6 +27,9 @@ cdef class Matrix:
             view_csr(self, source)
         else:
             view_dense(self, source if source.flags.aligned else source.copy())
+        self.chunk_rows = ceil_div(
+            VALUES_PER_CHUNK, self.n_stored // max(self.n_rows, 1) + ROW_OVERHEAD
+        )
 
     cdef Row row(self, Py_ssize_t index) noexcept nogil:
         cdef Row row = self.first_row
@@ -34,6 +41,12 @@ cdef class Matrix:
         row.values += start * row.stride
         row.columns = <const char*> row.columns + start * (8 if row.wide else 4)
         return row
+
+    cdef Py_ssize_t n_chunks(self) noexcept nogil:
+        return ceil_div(self.n_rows, self.chunk_rows)
+
+    cdef (Py_ssize_t, Py_ssize_t) chunk(self, Py_ssize_t index) noexcept nogil:
+        return index * self.chunk_rows, min((index + 1) * self.chunk_rows, self.n_rows)
 
 
 cdef int view_dense(Matrix matrix, array) except -1:

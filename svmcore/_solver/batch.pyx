@@ -11,6 +11,7 @@ from svmcore._solver.doubts cimport CARRIED
 from svmcore._solver.dual cimport Dual, coefficient, linear_term, squared_norm
 from svmcore._solver.progress cimport Status
 from svmcore._solver.rounds cimport Goal
+from svmcore._solver.seeding cimport count_instalments, seed
 from svmcore._solver.solver cimport Solver
 from svmcore._solver.start cimport follow_bounds, make_feasible
 
@@ -126,12 +127,16 @@ cdef class Batch:
         cdef double before
         cdef Member* members = solver.bundle.members
         cdef Py_ssize_t k, index, row, n_rows = solver.bundle.shape.n_rows
+        cdef const double* totals = self.totals + first * self.whole.n_groups
+        solver.rounds.use(solver.kernel, self.goal)
+        cdef Py_ssize_t n_instalments = count_instalments(solver.rounds, totals)
         for k in range(self.n_members):
             index = first + k * self.n_bundles
             known[k] = self.known_coefficients + self.starts[index]
             scales[k] = follow_bounds(&members[k].dual, self.growth)
             members[k].error *= scales[k]
-            make_feasible(&members[k].dual, self.totals + index * self.whole.n_groups)
+            if n_instalments == 0:
+                make_feasible(&members[k].dual, self.totals + index * self.whole.n_groups)
         solver.rounds.update.begin()
         for row in range(n_rows):
             for k in range(self.n_members):
@@ -140,8 +145,8 @@ cdef class Batch:
                 # Scaling can miss the new bounds by a last bit, which is not worth a pass.
                 changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(before)
             solver.rounds.update.add(row, changes)
-        solver.rounds.use(solver.kernel, self.goal)
-        return solver.rounds.update.apply(solver.rounds.carrier, NULL, n_rows)
+        solver.rounds.update.apply(solver.rounds.carrier, NULL, n_rows)
+        return seed(solver.rounds, totals, n_instalments) if n_instalments else 0
 
     cdef Status run(self, Solver solver, Py_ssize_t first) except Status.RAISED nogil:
         """Solve the members enlisted, and write down how each ended."""

@@ -43,6 +43,9 @@ cdef class KernelCache:
     cdef int evict(self) except -1 nogil
     # Computes the entries of the variables admitted since last time.
     cdef int fill(self) except -1 nogil
+    # The same, where each such variable v has its row's other one, v ^ 1, in the cache already.
+    cdef int fill_from_twins(self) except -1 nogil
+    cdef int finish(self) except -1 nogil
     cdef void review_diagonal(self) noexcept nogil
     cdef int widen(self) except -1 nogil
     cdef char* row(self, Py_ssize_t slot) noexcept nogil

@@ -105,7 +105,9 @@ cdef class KernelCache:
         return 0
 
     cdef int widen(self) except -1 nogil:
-        """Space the rows further apart. Memory is reserved ahead, but touched only as used."""
+        """Space the rows further apart if need be. Memory is reserved ahead, touched as used."""
+        if stride_for(self.size) <= self.stride:
+            return 0
         cdef Py_ssize_t width = min(self.size + self.size // 2, self.capacity)
         cdef Py_ssize_t stride = stride_for(width)
         cdef char* wider = <char*> self.storage.data
@@ -132,16 +134,26 @@ cdef class KernelCache:
 
     cdef int fill(self) except -1 nogil:
         cdef Py_ssize_t n_old = self.n_filled, n_new = self.size - n_old
-        if stride_for(self.size) > self.stride:
-            self.widen()
+        self.widen()
         if n_new:
             self.kernel.block(
                 self.kernel_rows, n_old, self.size, self.values, self.stride, self.team
             )
-        self.team.run(finish_rows, <void*> self, ceil_div(self.size, STRIP), n_new * self.size)
-        self.review_diagonal()
         self.n_computed += n_new * (n_old + self.size + 1) // 2
         self.n_reused += n_old * (n_old + 1) // 2
+        return self.finish()
+
+    cdef int fill_from_twins(self) except -1 nogil:
+        cdef Py_ssize_t n_new = self.size - self.n_filled
+        self.widen()
+        self.team.run(copy_twins, <void*> self, ceil_div(n_new, STRIP), n_new * self.size)
+        return self.finish()
+
+    cdef int finish(self) except -1 nogil:
+        """Complete the block from the new rows' lower triangle."""
+        cdef Py_ssize_t n_new = self.size - self.n_filled
+        self.team.run(finish_rows, <void*> self, ceil_div(self.size, STRIP), n_new * self.size)
+        self.review_diagonal()
         self.n_filled = self.size
         return 0
 
@@ -215,6 +227,25 @@ cdef int move_columns(void* cache, Py_ssize_t index, Buffer scratch) except -1 n
             move_entries(<float*> (<KernelCache> cache).row(slot), moves, count)
         else:
             move_entries(<double*> (<KernelCache> cache).row(slot), moves, count)
+    return 0
+
+
+cdef inline void copy_twin(entry* values, KernelCache cache, Py_ssize_t slot) noexcept nogil:
+    cdef const entry* twin = values + cache.slots[cache.variables[slot] ^ 1] * cache.stride
+    cdef entry* row = values + slot * cache.stride
+    cdef Py_ssize_t j
+    memcpy(row, twin, cache.n_filled * sizeof(entry))
+    for j in range(cache.n_filled, slot + 1):
+        row[j] = twin[cache.slots[cache.variables[j] ^ 1]]
+
+
+cdef int copy_twins(void* cache, Py_ssize_t index, Buffer scratch) except -1 nogil:
+    cdef Py_ssize_t slot, first = (<KernelCache> cache).n_filled + index * STRIP
+    for slot in range(first, min(first + STRIP, (<KernelCache> cache).size)):
+        if (<KernelCache> cache).itemsize == sizeof(float):
+            copy_twin(<float*> (<KernelCache> cache).values, <KernelCache> cache, slot)
+        else:
+            copy_twin(<double*> (<KernelCache> cache).values, <KernelCache> cache, slot)
     return 0
 
 

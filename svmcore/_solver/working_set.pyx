@@ -57,42 +57,53 @@ cdef class WorkingSet:
             for v in range(self.cache.size, dual.n_rows * dual.copies):
                 self.newcomers[count] = v
                 count += 1
-        elif self.most_will_enter(bundle, active, round_number):
-            count = self.add_extremes(bundle, self.list_outside(bundle, active, least_urge))
         else:
-            count = self.choose_newcomers(bundle, active, least_urge)
-            self.make_room(bundle, least_urge, self.cache.capacity - count)
+            if round_number >= TRIAL_ROUNDS or active.count <= UNTRIED_ROWS:
+                count = self.list_all_if_most_will_enter(bundle, active, least_urge)
+            if count == 0:
+                count = self.choose_newcomers(bundle, active, least_urge)
+                self.make_room(bundle, least_urge, count)
+        for i in range(count):
+            self.arrivals[self.newcomers[i]] = round_number
+        return self.admit(dual, count)
+
+    cdef int admit(self, const Dual* dual, Py_ssize_t count) except -1 nogil:
+        """A row's second variable comes last, and copies the values of its first."""
+        cdef Py_ssize_t i, v, n_twins = 0
         for i in range(count):
             v = self.newcomers[i]
-            self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
-            self.arrivals[v] = round_number
-        return self.cache.fill()
+            if dual.copies == 2 and self.cache.slots[v ^ 1] >= 0:
+                self.newcomers[n_twins] = v
+                n_twins += 1
+            else:
+                self.cache.admit(v, dual.kernel_rows[row_of(dual, v)])
+        self.cache.fill()
+        for i in range(n_twins):
+            self.cache.admit(self.newcomers[i], dual.kernel_rows[row_of(dual, self.newcomers[i])])
+        return self.cache.fill_from_twins() if n_twins else 0
 
-    cdef bint most_will_enter(
-        self, Bundle bundle, ActiveSet active, Py_ssize_t round_number
-    ) noexcept nogil:
-        """If so, carrying moves to them first would compute their values twice."""
-        cdef Py_ssize_t n_outside = active.count - self.cache.size
-        return (
-            0 < n_outside
-            and (round_number >= TRIAL_ROUNDS or active.count <= UNTRIED_ROWS)
-            and is_worth_holding(active.count, self.cache)
-            and active.count * bundle.shape.copies <= self.cache.capacity
-            and self.list_outside(bundle, active, 0) >= VIOLATING_SHARE * n_outside
-        )
-
-    cdef Py_ssize_t list_outside(
+    cdef Py_ssize_t list_all_if_most_will_enter(
         self, Bundle bundle, ActiveSet active, double least_urge
     ) noexcept nogil:
-        """As newcomers, those with that urge, but only the keener of a row's two."""
+        """Carrying moves to them first would compute their values twice."""
         cdef const int* slots = self.cache.slots
-        cdef Py_ssize_t i, v, count = 0, copies = bundle.shape.copies
+        cdef Py_ssize_t i, v, count = 0, n_outside = 0, n_violating = 0
+        cdef Py_ssize_t copies = bundle.shape.copies, room = self.cache.capacity - self.cache.size
+        if not is_worth_holding(active.count, self.cache):
+            return 0
+        if active.count * copies > self.cache.capacity:
+            least_urge, room = 0, room - 2 * MAX_GROUPS  # spare for the extremes
         for i in range(active.count):
             v = active.rows[i] * copies
-            v += bundle.urges[v + copies - 1] > bundle.urges[v]
-            self.newcomers[count] = v
-            count += (slots[v] < 0) & (bundle.urges[v] >= least_urge)
-        return count
+            if max(slots[v], slots[v + copies - 1]) < 0:
+                v += bundle.urges[v + copies - 1] > bundle.urges[v]
+                self.newcomers[count] = v
+                count += (bundle.urges[v] >= least_urge) & (count < room)
+                n_violating += bundle.urges[v] >= 0
+                n_outside += 1
+        if min(n_violating, room) <= VIOLATING_SHARE * n_outside:
+            return 0
+        return self.add_extremes(bundle, count)
 
     cdef Py_ssize_t choose_newcomers(
         self, Bundle bundle, ActiveSet active, double least_urge
@@ -109,6 +120,8 @@ cdef class WorkingSet:
         )
         cdef Py_ssize_t capacity = self.cache.capacity, n_piles = 2 * dual.n_groups
         cdef Py_ssize_t room = capacity - bundle.n_free - 2 * n_piles  # spare for the extremes
+        if self.cache.kernel.cycles_per_value > DEAR_CYCLES:
+            least_urge = 0  # Most of the others would leave again without having moved.
         if wanted > room and capacity < dual.n_rows * dual.copies:
             wanted = min(wanted, max(room, RENEWED_SHARE * capacity))
             least_urge = max(CROWDED_URGE * bundle.gap, CROWDED_TOL * bundle.target)
@@ -127,7 +140,7 @@ cdef class WorkingSet:
             count = with_variable(self.newcomers, count, extremes.falling[group], self.cache.slots)
         return count
 
-    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t room) except -1 nogil:
+    cdef int make_room(self, Bundle bundle, double least_urge, Py_ssize_t n_new) except -1 nogil:
         """Keep those still in play, latest first, and then if values are dear the least idle."""
         cdef Py_ssize_t slot, v, group, n_kept = 0, size = self.cache.size
         cdef bint dear = self.cache.kernel.cycles_per_value > DEAR_CYCLES or (
@@ -144,7 +157,7 @@ cdef class WorkingSet:
                 key = self.arrivals[v]
             n_kept += dear or key >= IDLE_SHARE * least_urge
             self.candidates[slot] = Candidate(key, slot)
-        n_kept = keep_largest(self.candidates, size, min(n_kept, room))
+        n_kept = keep_largest(self.candidates, size, min(n_kept, self.cache.capacity - n_new))
         for slot in range(n_kept, size):
             self.cache.dismiss(self.candidates[slot].item)
         return self.cache.evict()

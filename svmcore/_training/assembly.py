@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcore._kernels.formula import Formula
 from svmcore._kernels.layout import Layout
+from svmcore._runtime.gather import gathered
 from svmcore._runtime.team import Team
 from svmcore._runtime.types import Floats, Integers, Mask
 from svmcore._solver.progress import Status
@@ -16,7 +17,6 @@ from svmcore._training.parts import Parts, class_pairs
 from svmcore._training.prediction import Predictor
 from svmcore._training.probabilities import CERTAIN
 from svmcore._training.solved import Solved
-from svmcore._tuning import kernel as tuning
 
 UNUSABLE = int(Status.OVERFLOWED), int(Status.UNBOUNDED)
 
@@ -104,7 +104,7 @@ class Assembly:
             coefficients[lines, positions[rows]] = values
 
         class_sizes = np.bincount(self.labels[support], minlength=self.n_classes)
-        vectors = _support_vectors(choice, X, support)
+        vectors = _support_vectors(choice, X, support, team)
         model = KernelModel(choice, support, vectors, class_sizes, coefficients, self.intercepts)
         if (
             layout
@@ -118,15 +118,11 @@ class Assembly:
         return model
 
 
-def _support_vectors(choice: KernelChoice, X: Any, support: Integers) -> Any:
+def _support_vectors(choice: KernelChoice, X: Any, support: Integers, team: Team) -> Any:
     if isinstance(choice, Precomputed):
         return None
     if isinstance(choice, Callback):
         return choice.take(X, support)
-    if not isinstance(X, np.ndarray) or X.dtype == np.float64:
-        return X[support].astype(np.float64, copy=False)
-    vectors = np.empty((len(support), X.shape[1]))
-    step = tuning.WIDENED_VALUES // X.shape[1] + 1  # In pieces, there is no third copy.
-    for first in range(0, len(support), step):
-        vectors[first : first + step] = X[support[first : first + step]]
-    return vectors
+    if isinstance(X, np.ndarray):
+        return gathered(X, support, team)
+    return X[support].astype(np.float64, copy=False)

@@ -7,7 +7,6 @@ from svmcore._runtime.team cimport Team
 import numpy as np
 
 cdef enum:
-    ROWS_PER_CHUNK = 256
     CHAINS = 4
 
 
@@ -20,11 +19,12 @@ cdef struct Pass:
 
 cdef int sum_rows(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
     cdef Pass job = (<Pass*> context)[0]
-    cdef Py_ssize_t i, k, chain, n_zeros, first = index * ROWS_PER_CHUNK
+    cdef Py_ssize_t i, k, chain, n_zeros, first, end
     cdef double[CHAINS] sums, squares
     cdef double deviation
     cdef Row row
-    for i in range(first, min(first + ROWS_PER_CHUNK, (<Matrix> job.matrix).n_rows)):
+    first, end = (<Matrix> job.matrix).chunk(index)
+    for i in range(first, end):
         row = (<Matrix> job.matrix).row(i)
         n_zeros = (<Matrix> job.matrix).n_columns - row.count
         job.sums[i], job.squares[i] = -n_zeros * job.origin, n_zeros * job.origin * job.origin
@@ -52,7 +52,7 @@ def pooled_variance(Matrix matrix not None, weights, Team team not None):
     cdef double origin = value_at(&heaviest, 0) if heaviest.count == matrix.n_columns else 0
     cdef Pass job = Pass(<void*> matrix, origin, sums, sums + n_rows)
     with nogil:
-        team.run(sum_rows, &job, ceil_div(n_rows, ROWS_PER_CHUNK), matrix.n_stored)
+        team.run(sum_rows, &job, matrix.n_chunks(), matrix.n_stored)
     moments[:, weights == 0] = 0
     cdef double mean, mean_square
     mean, mean_square = np.einsum("mr,r->m", moments, weights / weights.sum()) / matrix.n_columns

@@ -87,6 +87,13 @@ ROUGH_OBJECTIVE_ERROR = 1e-4  # This much from quantised sums is removed at any 
 SPARE_SHARE = 0.03
 SPARE_CYCLES = 2e6
 
+# ---- The start of a nu machine
+
+# Each instalment scans the rows, so beyond the fewest their number grows only with the cube root
+# of the cycles that the mass takes to sum for a row.
+FEWEST_INSTALMENTS = 7
+INSTALMENTS = 0.7
+
 # ---- The working set
 
 # Up to this many variables, selection and shrinking cost more than they save.
@@ -97,8 +104,8 @@ NEWCOMER_BALANCE = 0.45
 FEWEST_NEWCOMERS = 64
 SCAN_CYCLES = 30.0
 BLOCK_CYCLES = 2.0
-# If after these rounds this share of the outsiders still violates, all enter at once. A large block
-# is slow to scan, so that takes dear values: this many rows for each cycle that keeping one saves.
+# If after these rounds this share of the outsiders still violates and has room, they enter at once.
+# A large block is slow to scan, so that takes dear values: so many rows a cycle that keeping saves.
 TRIAL_ROUNDS = 2
 VIOLATING_SHARE = 0.7
 ROWS_PER_CYCLE = 350.0
