@@ -163,7 +163,8 @@ cdef class KernelCache:
         cdef Py_ssize_t slot, n_different = 0
         for slot in range(self.size):
             n_different += fabs(real_at(self.diagonal, self.itemsize, slot) - first) > noise
-        self.diagonal_varies = n_different > 0
+        # RBF's is 1, though rounding can take an outlier's further off than that.
+        self.diagonal_varies = n_different > 0 and not self.kernel.falls_with_distance
         for slot in range(self.size, round_up(self.size, PADDING)):
             set_real(self.diagonal, self.itemsize, slot, 0)
 

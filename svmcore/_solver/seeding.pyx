@@ -34,7 +34,8 @@ cdef Py_ssize_t count_instalments(Rounds rounds, const double* totals) noexcept 
         room += dual.upper[v] - dual.lower[v]
     cdef double n_filled = dual.n_rows * mass / room
     cdef double cycles = rounds.carrier.cycles_per_sum(<Py_ssize_t> n_filled)
-    return <Py_ssize_t> min(FEWEST_INSTALMENTS + INSTALMENTS * cbrt(cycles), n_filled / dual.n_groups)
+    cdef double wanted = FEWEST_INSTALMENTS + INSTALMENTS * cbrt(cycles)
+    return <Py_ssize_t> min(wanted, n_filled / dual.n_groups)
 
 
 cdef double place(
