@@ -145,7 +145,7 @@ cdef class Batch:
                 # Scaling can miss the new bounds by a last bit, which is not worth a pass.
                 changes[k] *= fabs(changes[k]) > 4 * DBL_EPSILON * fabs(before)
             solver.rounds.update.add(row, changes)
-        solver.rounds.update.apply(solver.rounds.carrier, NULL, n_rows)
+        solver.rounds.update.apply(solver.rounds.outsiders.kernel, NULL, n_rows)
         return seed(solver.rounds, totals, n_instalments) if n_instalments else 0
 
     cdef Status run(self, Solver solver, Py_ssize_t first) except Status.RAISED nogil:

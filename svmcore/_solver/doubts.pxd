@@ -33,8 +33,9 @@ cdef class Doubts:
     cdef void note(self, Py_ssize_t row, double error, int grade) noexcept nogil
     # After each sample. A few large moves can leave errors in too few rows for it to find.
     cdef void allow_for_moves(self) noexcept nogil
-    # After a refresh. Only the rows that it has not `listed` keep the errors of the moves so far.
-    cdef void age(self, const int* listed) noexcept nogil
+    # After a refresh. Only the rows that it left out, each to be aged, keep the moves' errors.
+    cdef void age_row(self, Py_ssize_t row) noexcept nogil
+    cdef void age_errors(self) noexcept nogil
 
     cdef double likely_error(self) noexcept nogil  # on the high side, from the coefficients alone
     cdef double error_of(self, int grade) noexcept nogil

@@ -38,11 +38,11 @@ cdef class Doubts:
         cdef double share = min(1, sqrt(travel - self.travel_then) / self.bundle.largest_norm())
         self.errors[EXACT] = max(self.errors[EXACT], share * self.errors[CARRIED])
 
-    cdef void age(self, const int* listed) noexcept nogil:
-        cdef Py_ssize_t row
-        for row in range(self.bundle.shape.n_rows):
-            if self.grades[row] == EXACT and listed[row * self.bundle.shape.copies] < 0:
-                self.grades[row] = AGED
+    cdef void age_row(self, Py_ssize_t row) noexcept nogil:
+        if self.grades[row] == EXACT:
+            self.grades[row] = AGED
+
+    cdef void age_errors(self) noexcept nogil:
         self.errors[AGED], self.errors[EXACT] = self.error_of(AGED), 0
         self.travel_then = self.progress.squared_travel
 

@@ -14,6 +14,8 @@ from svmcore._solver.subproblem cimport Subproblem, Subproblems
 cdef class Outsiders:
     # The active rows that are not in the cache.
     cdef Span span
+    # They need only be told from violators, so this is the rough twin of the cache's kernel if it
+    # has one, unless their scores are the result.
     cdef Kernel kernel
     cdef Py_ssize_t n_carried  # moves, in this round
 

@@ -29,9 +29,6 @@ cdef class Rounds:
     cdef Bundle bundle
     cdef Goal goal
     cdef Kernel kernel
-    # For the rows outside the cache. They need only be told from violators, so it is the kernel's
-    # rough twin if there is one, unless their scores are the result.
-    cdef Kernel carrier
     cdef KernelCache cache
     cdef WorkingSet working_set
     cdef Subproblems subproblems
@@ -42,7 +39,7 @@ cdef class Rounds:
     cdef Py_ssize_t count  # since `begin`
     cdef Cost last_cost
 
-    # Sets the kernel, the carrier and the goal. Another kernel empties the cache.
+    # Sets the kernel, the outsiders' too, and the goal. Another kernel empties the cache.
     cdef int use(self, Kernel kernel, Goal goal) except -1 nogil
     cdef bint is_rough(self) noexcept nogil
     # Starts on the bundle with these rows active; NULL is the first `count`.

@@ -42,11 +42,11 @@ cdef class Rounds:
             self.cache.reset(kernel)
             with gil:
                 self.kernel = kernel
-                self.carrier = self.outsiders.kernel = kernel.rough if is_rough else kernel
+                self.outsiders.kernel = kernel.rough if is_rough else kernel
         return 0
 
     cdef bint is_rough(self) noexcept nogil:
-        return self.carrier is not self.kernel
+        return self.outsiders.kernel is not self.kernel
 
     cdef int begin(self, const Py_ssize_t* rows, Py_ssize_t count, bint keep_cache) except -1 nogil:
         cdef const Dual* shape = self.bundle.shape
@@ -119,13 +119,13 @@ cdef class Rounds:
             self.bundle.gap <= gap_share * self.bundle.target
             or self.active.is_overdue(cycles_per_row)
         ):
-            self.active.restore(self.bundle, self.carrier, self.update)
+            self.active.restore(self.bundle, self.outsiders.kernel, self.update)
             return True
         return False
 
     cdef int restore_all(self) except -1 nogil:
         while self.active.n_batches:
-            self.active.restore(self.bundle, self.carrier, self.update)
+            self.active.restore(self.bundle, self.outsiders.kernel, self.update)
         return 0
 
     cdef void reset_counts(self) noexcept nogil:

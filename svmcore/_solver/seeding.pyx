@@ -29,11 +29,11 @@ cdef Py_ssize_t count_instalments(Rounds rounds, const double* totals) noexcept 
     if mass == 0:
         return 0
     for v in range(dual.n_rows):
-        if dual.b[v] != 0:
+        if dual.b[v] != 0 or not dual.lower[v] <= 0 <= dual.upper[v]:
             return 0
         room += dual.upper[v] - dual.lower[v]
     cdef double n_filled = dual.n_rows * mass / room
-    cdef double cycles = rounds.carrier.cycles_per_sum(<Py_ssize_t> n_filled)
+    cdef double cycles = rounds.outsiders.kernel.cycles_per_sum(<Py_ssize_t> n_filled)
     cdef double wanted = FEWEST_INSTALMENTS + INSTALMENTS * cbrt(cycles)
     return <Py_ssize_t> min(wanted, n_filled / dual.n_groups)
 
@@ -75,5 +75,5 @@ cdef int seed(Rounds rounds, const double* totals, Py_ssize_t n_instalments) exc
             placed[group] += place(
                 dual, group, (totals[group] - placed[group]) / n_left, spare, rounds.update
             )
-        rounds.update.apply(rounds.carrier, NULL, dual.n_rows)
+        rounds.update.apply(rounds.outsiders.kernel, NULL, dual.n_rows)
     return 0

@@ -118,7 +118,7 @@ cdef class Subproblem:
             self.block.size, min(self.n_free, 2 * self.last_basis + 16)
         )
         if affordable_moves > self.n_moved:  # Their number seldom falls, so it is counted lazily.
-            self.list_moves()
+            self.list_moves(False)
         return affordable_moves > self.n_moved
 
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil:
@@ -131,12 +131,13 @@ cdef class Subproblem:
         self.momentum.stop()
         return 0
 
-    cdef void list_moves(self) noexcept nogil:
-        cdef const double* before = self.member.dual.b
-        cdef Py_ssize_t slot, count = 0
+    cdef void list_moves(self, bint from_zero) noexcept nogil:
+        """From the member's `b` to the block's, or else from 0 to the member's."""
+        cdef const double* b = self.member.dual.b
+        cdef Py_ssize_t slot, v, count = 0
         for slot in range(self.block.size):
-            self.moved[count] = slot
-            self.changes[count] = self.block.b[slot] - before[self.cache.variables[slot]]
+            self.moved[count], v = slot, self.cache.variables[slot]
+            self.changes[count] = b[v] if from_zero else self.block.b[slot] - b[v]
             count += self.changes[count] != 0
         self.n_moved = count
 
@@ -145,7 +146,7 @@ cdef class Subproblem:
         cdef Dual* dual = &self.member.dual
         cdef Py_ssize_t i, slot, v, size = self.block.size
         self.member.n_steps += self.n_steps
-        self.list_moves()
+        self.list_moves(False)
         self.find_effects()
         self.gain = 0
         for i in range(self.n_moved):
@@ -160,12 +161,7 @@ cdef class Subproblem:
         return 0
 
     cdef const double* own_scores(self) except NULL nogil:
-        cdef Py_ssize_t slot
-        self.n_moved = 0
-        for slot in range(self.block.size):
-            self.moved[self.n_moved] = slot
-            self.changes[self.n_moved] = self.member.dual.b[self.cache.variables[slot]]
-            self.n_moved += self.changes[self.n_moved] != 0
+        self.list_moves(True)
         self.find_effects()
         return self.effects
 

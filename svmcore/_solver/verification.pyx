@@ -68,7 +68,10 @@ cdef class Verifier:
                     self.again.list_row(row)
         if self.again.count:
             self.again.run()
-            self.doubts.age(self.again.listed)
+            for row in range(self.bundle.shape.n_rows):
+                if not self.again.is_listed(row):
+                    self.doubts.age_row(row)
+            self.doubts.age_errors()
         return 0
 
     cdef int verify(self) except -1 nogil:

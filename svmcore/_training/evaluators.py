@@ -1,6 +1,7 @@
 """The kernel sums of a fitted model for a block of rows: one way for each kind of kernel."""
 
-from typing import Any, Protocol
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -96,6 +97,14 @@ def linear_weights(model: KernelModel) -> Features:
     return weights + totals[:, np.newaxis] * origin
 
 
+class Magnitudes(NamedTuple):
+    """Of each support vector's largest coefficient."""
+
+    each: Floats
+    largest: float
+    total: Floats
+
+
 class FormulaEvaluator:
     """Through the vector code, which can also work in a lower precision and bound its own error."""
 
@@ -103,10 +112,17 @@ class FormulaEvaluator:
         self.model, self.formula, self.row_width = model, formula, 0
         self.layout = choose_layout(model.vectors, centred=formula.kind == "rbf")
         self.expansions: dict[int, Expansion] = {}
-        self.magnitudes = abs(model.coefficients).max(axis=0)
-        self.sample = model.vectors[:: len(model.support) // 12 + 1]
         self._usual_errors: dict[int, float] = {}
         self._measured_share: float | None = None
+
+    @cached_property
+    def magnitudes(self) -> Magnitudes:
+        each = abs(self.model.coefficients).max(axis=0)
+        return Magnitudes(each, each.max(), each.sum(keepdims=True))
+
+    @cached_property
+    def sample(self) -> Features:
+        return self.model.vectors[:: len(self.model.support) // 12 + 1]
 
     def exact(self, X: Features, team: Team) -> Floats:
         return self._expansion(8, team).evaluate(X, team)[0]
@@ -116,7 +132,7 @@ class FormulaEvaluator:
         sums, masses, errors = self._with_worst_errors(X, precision, team)
         with np.errstate(invalid="ignore"):
             # Errors that are independent grow like a random walk, to this share of their total.
-            at_random = tuning.RANDOM_MARGIN * np.sqrt(self.magnitudes.max() / masses)
+            at_random = tuning.RANDOM_MARGIN * np.sqrt(self.magnitudes.largest / masses)
             if precision == 4:  # Each of a value's multiply-adds rounds too.
                 return sums, errors * (1 + at_random * np.sqrt(self.layout.work_per_value) / 2)
             # These are too large to assume the worst. How far they add up is measured.
@@ -127,7 +143,7 @@ class FormulaEvaluator:
     ) -> tuple[Floats, Floats, Floats]:
         """The sums, those of the terms' magnitudes, and the errors if all terms err one way."""
         sums, half_norms = self._expansion(precision, team).evaluate(X, team)
-        formula, masses = self.formula, self.magnitudes.sum(keepdims=True)
+        formula, masses = self.formula, self.magnitudes.total
         with np.errstate(over="ignore", invalid="ignore"):
             if formula.kind == "rbf":
                 # A value's error is in proportion to itself and to the norms that cancel in it.
@@ -167,7 +183,7 @@ class FormulaEvaluator:
             model, pairs = self.model, pair_numbers(self.model.n_classes)
             weights = model.coefficients
             if precision < 8 and self.formula.kind == "rbf":
-                weights = np.vstack([weights, self.magnitudes])
+                weights = np.vstack([weights, self.magnitudes.each])
                 pairs = np.column_stack([pairs, np.full(len(pairs), len(model.intercepts))])
             scheme = Scheme(self.formula, self.layout, precision)
             expansion = Expansion(scheme, model.vectors, weights, model.class_sizes, pairs, team)

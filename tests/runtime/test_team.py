@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from svmcore._runtime.finite import all_finite
+from svmcore._runtime.gather import gathered
 from svmcore._runtime.monitor import Monitor
 from svmcore._runtime.team import Team
 
@@ -68,3 +69,17 @@ def test_one_bad_value_is_found_in_any_layout(dtype, view, order):
             array[place] = value
             assert not all_finite(array, team)
             array[place] = 0
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("view", [np.s_[:, :], np.s_[::-2, ::3]])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("count", [0, 1, 5000])
+def test_rows_are_gathered_as_float64_from_any_layout(dtype, view, order, count):
+    rng = np.random.default_rng(0)
+    array = np.array(rng.random((400, 1003)), dtype, order=order)[view]
+    rows = rng.integers(0, len(array), count, np.intp)
+    with Team(2) as team:
+        np.testing.assert_array_equal(
+            gathered(array, rows, team), array[rows].astype(np.float64), strict=True
+        )
