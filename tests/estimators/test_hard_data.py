@@ -97,6 +97,21 @@ def test_a_hard_margin_between_overlapping_classes_is_refused(n_rows, kernel):
         SVC(C=np.inf, kernel=kernel).fit(X, y)
 
 
+@pytest.mark.parametrize(
+    ("shape", "seed", "power", "C", "gamma", "options"),
+    [
+        ((700, 331), 2, 1, 10, 0.03, {"tol": 1e-7, "cache_size": 0.5, "shrinking": False}),
+        ((1200, 8), 0, 3, 3000, 0.1, {"tol": 1e-5, "cache_size": 0.5}),
+        ((700, 331), 2, 3, 1000, 0.1, {"tol": 1e-5, "cache_size": 2}),
+    ],
+)
+def test_late_trades_between_duplicates_leave_no_error(shape, seed, power, C, gamma, options):
+    """Their rounding falls on so few rows that a sample of the scores misses it."""
+    X, y = clouds(*shape, apart=1, seed=seed)
+    X = (X**power)[np.random.default_rng(seed).integers(0, len(X) // 2, len(X))]
+    assert_optimal(SVR(C=C, gamma=gamma / shape[1] / X.var(), **options).fit(X, y), X, y)
+
+
 def test_a_hard_tube_that_cannot_hold_the_targets_is_refused():
     with pytest.raises(ValueError, match="within epsilon"):
         SVR(C=np.inf, kernel="linear").fit(*clouds())
