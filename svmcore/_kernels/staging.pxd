@@ -10,7 +10,7 @@ from svmcore._runtime.memory cimport ceil_div
 from svmcore._runtime.simd cimport dot, real
 
 cdef enum:
-    RUN = 256
+    RUN = 256  # entries that are listed at a time
 
 
 cdef inline Py_ssize_t common_position(const Plan* plan, Py_ssize_t column) noexcept nogil:
