@@ -32,22 +32,32 @@ cdef inline void add_products(
                 sums[i * DENSE_VECTORS + v] += splat(rows[i][k]) * sources[v]
 
 
+cdef inline void add_sums(const vreal* sums, real* totals, Py_ssize_t width) noexcept nogil:
+    cdef real* total
+    cdef Py_ssize_t i, v
+    for i in range(TILE_ROWS):
+        for v in range(DENSE_VECTORS):
+            total = totals + i * width + v * LANES
+            store(total, load(total) + sums[i * DENSE_VECTORS + v])
+
+
 cdef inline void add_piece(
-    vreal* totals, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
+    real* totals, Py_ssize_t width, const real** rows, Py_ssize_t first, Py_ssize_t end,
+    const real* panel,
 ) noexcept nogil:
     cdef vreal[N_SUMS] sums
-    cdef Py_ssize_t i
     clear(sums)
     add_products(sums, rows, first, end, panel)
-    for i in range(N_SUMS):
-        totals[i] += sums[i]
+    add_sums(sums, totals, width)
 
 
 cdef inline void add_stretch(
-    vreal* totals, const real** rows, Py_ssize_t first, Py_ssize_t end, const real* panel
+    real* totals, Py_ssize_t width, const real** rows, Py_ssize_t first, Py_ssize_t end,
+    const real* panel,
 ) noexcept nogil:
     """Of quantised rows, whose steps stand at `first`."""
     cdef vwhole[N_SUMS] sums
+    cdef vreal[N_SUMS] scaled
     cdef vreal[DENSE_VECTORS] sources
     cdef Py_ssize_t k, i, v
     for i in range(N_SUMS):
@@ -62,9 +72,10 @@ cdef inline void add_stretch(
                 )
     for i in range(TILE_ROWS):
         for v in range(DENSE_VECTORS):
-            totals[i * DENSE_VECTORS + v] += to_reals(sums[i * DENSE_VECTORS + v]) * (
+            scaled[i * DENSE_VECTORS + v] = to_reals(sums[i * DENSE_VECTORS + v]) * (
                 splat(rows[i][first]) * load(panel + first * DENSE_PANEL + v * LANES)
             )
+    add_sums(scaled, totals, width)
 
 
 cdef inline void add_offsets(
@@ -100,21 +111,24 @@ cdef inline void multiply_long(
     const real** rows, const real* row_offsets, Py_ssize_t size, Group group, real* tile,
     bint quantised,
 ) noexcept nogil:
+    """The totals gather in the tile: there are not the registers for them too."""
     cdef vreal[N_SUMS] sums
     cdef const real* panel
-    cdef Py_ssize_t p, k, first
-    for p in range(group.width // DENSE_PANEL):
+    cdef Py_ssize_t p, k, first, end, width = group.width
+    cdef Py_ssize_t length = STRETCH_SIZE if quantised else PIECE
+    for p in range(width // DENSE_PANEL):
         first = p * DENSE_PANEL
         panel = <const real*> group.panels + first * size
         clear(sums)
-        if quantised:
-            for k in range(ceil_div(size, STRETCH_SIZE)):
-                add_stretch(sums, rows, k * STRETCH_SIZE, min((k + 1) * STRETCH_SIZE, size), panel)
-        else:
-            for k in range(ceil_div(size, PIECE)):
-                add_piece(sums, rows, k * PIECE, min((k + 1) * PIECE, size), panel)
+        put(sums, tile + first, width)
+        for k in range(ceil_div(size, length)):
+            end = min((k + 1) * length, size)
+            if quantised:
+                add_stretch(tile + first, width, rows, k * length, end, panel)
+            else:
+                add_piece(tile + first, width, rows, k * length, end, panel)
         add_offsets(sums, row_offsets, <const real*> group.offsets + first)
-        put(sums, tile + first, group.width)
+        add_sums(sums, tile + first, width)
 
 
 cdef inline void multiply_dense(

@@ -5,13 +5,13 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from svmcore._kernels.tiles cimport RBF, Group, Plan, Staged
-from svmcore._runtime.simd cimport LANES, VECTOR_REGISTERS, real
+from svmcore._runtime.simd cimport LANES, VECTOR_BYTES, real
 
 cdef enum:
-    # As many sums as the registers hold: 6 x 2 or 6 x 4 dense, 1 x 8 compact.
-    DENSE_VECTORS = VECTOR_REGISTERS // 8
+    # Wider panels are no faster with AVX-512's 32 registers, and a short group pads them more.
+    DENSE_VECTORS = 2
     DENSE_PANEL = DENSE_VECTORS * LANES
-    COMPACT_VECTORS = 8
+    COMPACT_VECTORS = 8 - 4 * (VECTOR_BYTES // 64)
     COMPACT_PANEL = COMPACT_VECTORS * LANES
 
 

@@ -26,7 +26,9 @@ cdef inline void multiply_common(
         for v in range(COMPACT_VECTORS):
             sums[v] += value * load(sources + v * LANES)
     for v in range(COMPACT_VECTORS):
-        store(tile + v * LANES, exp2(sums[v]) if exponentiate else sums[v])
+        store(tile + v * LANES, sums[v])
+    for v in range(COMPACT_VECTORS if exponentiate else 0):
+        store(tile + v * LANES, exp2(load(tile + v * LANES)))
 
 
 cdef inline void add_rare(const Staged* target, const Group* group, real* tile) noexcept nogil:

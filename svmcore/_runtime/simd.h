@@ -33,7 +33,6 @@ typedef int64_t real_whole;
 #endif
 
 #define LANES (VECTOR_BYTES * 8 / REAL_BITS)
-#define VECTOR_REGISTERS (VECTOR_BYTES == 64 ? 32 : 16)
 
 typedef real vreal __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vbits __attribute__((vector_size(VECTOR_BYTES)));
@@ -42,7 +41,19 @@ typedef real_whole vwhole __attribute__((vector_size(VECTOR_BYTES)));
 static inline vreal load(const real *from) { vreal v; memcpy(&v, from, sizeof v); return v; }
 static inline void store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
 static inline vreal splat(real x) { return x - (vreal){0}; }
-static inline real lane(vreal v, int index) { return v[index]; }
+static inline real first_lane(vreal v) { return v[0]; }
+
+#ifdef __clang__
+#define __builtin_shuffle __builtin_shufflevector
+#endif
+
+/* Swaps the lanes whose numbers differ in just that bit. */
+static inline vreal exchange(vreal v, int bit) {
+    static const real_whole numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vwhole order;
+    memcpy(&order, numbers, sizeof order);
+    return __builtin_shuffle(v, order ^ bit);
+}
 
 /* a > b ? yes : no, lane by lane. */
 static inline vreal if_greater(vreal a, vreal b, vreal yes, vreal no) {

@@ -10,7 +10,7 @@ cdef extern from "simd.h" nogil:
         REAL_BITS
         MANTISSA_BITS
         LANES
-        VECTOR_REGISTERS
+        VECTOR_BYTES
         PAIRS_ARE_FAST
 
     ctypedef double real  # float or double, by REAL_BITS
@@ -20,7 +20,8 @@ cdef extern from "simd.h" nogil:
     vreal load(const real* source)
     void store(real* destination, vreal v)
     vreal splat(real x)
-    real lane(vreal v, int index)
+    real first_lane(vreal v)
+    vreal exchange(vreal v, int bit)
     vreal if_greater(vreal a, vreal b, vreal yes, vreal no)
     vreal vmax(vreal a, vreal b)
     vreal vmin(vreal a, vreal b)
@@ -30,22 +31,30 @@ cdef extern from "simd.h" nogil:
     vwhole add_pair_products(vwhole sums, const real* pair, vreal pairs)
 
 
+ctypedef vreal (*Join)(vreal a, vreal b) noexcept nogil
+
+
+cdef inline real join_lanes(vreal v, Join join) noexcept nogil:
+    """As a tree. It is written out, since compilers leave a loop's shuffles to run time."""
+    if LANES > 8:
+        v = join(v, exchange(v, 8))
+    if LANES > 4:
+        v = join(v, exchange(v, 4))
+    if LANES > 2:
+        v = join(v, exchange(v, 2))
+    return first_lane(join(v, exchange(v, 1)))
+
+
+cdef inline vreal add(vreal a, vreal b) noexcept nogil:
+    return a + b
+
+
 cdef inline real lane_sum(vreal v) noexcept nogil:
-    cdef real[LANES] parts
-    cdef int i, level
-    store(parts, v)
-    for level in range(1, 5):
-        for i in range(LANES >> level):
-            parts[i] += parts[i + (LANES >> level)]
-    return parts[0]
+    return join_lanes(v, add)
 
 
 cdef inline real lane_max(vreal v) noexcept nogil:
-    cdef real largest = lane(v, 0)
-    cdef int i
-    for i in range(1, LANES):
-        largest = max(largest, lane(v, i))
-    return largest
+    return join_lanes(v, vmax)
 
 
 cdef inline vreal load_from(const void* array, Py_ssize_t itemsize, Py_ssize_t k) noexcept nogil:

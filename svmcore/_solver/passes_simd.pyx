@@ -12,7 +12,7 @@ from svmcore._solver.leaders cimport Leader, best_position, enter, lane_numbers
 cdef enum:
     UNROLL = 4
     SPAN = UNROLL * LANES
-    AHEAD = 256  # values of a row that are asked for before they are needed
+    AHEAD = 8 * SPAN  # values of a row that are asked for before they are needed
 
 ctypedef vreal (*KeyAt)(const Pass* data, Py_ssize_t k) noexcept nogil
 
@@ -67,12 +67,16 @@ cdef inline vreal drop(const Pass* data, Py_ssize_t k) noexcept nogil:
     return vmax(splat(data.highest) - load(<real*> data.gradient + k) - penalty, splat(0))
 
 
-cdef inline vreal gain(const Pass* data, Py_ssize_t k) noexcept nogil:
+cdef inline vreal gain(const Pass* data, Py_ssize_t k, vreal drop) noexcept nogil:
     cdef vreal diagonals = splat(2 * data.diagonal_i)
     if data.diagonal != NULL:
         diagonals = splat(data.diagonal_i) + load(<const real*> data.diagonal + k)
     cdef vreal curvature = diagonals - splat(2) * load(<const real*> data.row_i + k)
-    return drop(data, k) * drop(data, k) / vmax(curvature, splat(data.least_curvature))
+    return drop * drop / vmax(curvature, splat(data.least_curvature))
+
+
+cdef inline vreal gain_at(const Pass* data, Py_ssize_t k) noexcept nogil:
+    return gain(data, k, drop(data, k))
 
 
 cdef Choice choose_second(const Pass* shared) noexcept nogil:
@@ -85,12 +89,13 @@ cdef Choice choose_second(const Pass* shared) noexcept nogil:
     while first < data.size:
         fetch_ahead(data.row_i, first + AHEAD, SPAN)
         for u in range(UNROLL):
-            drops[u], keys[u] = drop(&data, first + u * LANES), gain(&data, first + u * LANES)
+            drops[u] = drop(&data, first + u * LANES)
+            keys[u] = gain(&data, first + u * LANES, drops[u])
         widest = vmax(widest, vmax(vmax(drops[0], drops[1]), vmax(drops[2], drops[3])))
         enter_span(&leader, keys, start)
         first += SPAN
         start += splat(SPAN)
-    cdef Choice choice = winner(&leader, &data, gain)
+    cdef Choice choice = winner(&leader, &data, gain_at)
     choice.widest = lane_max(widest)
     return choice
 
