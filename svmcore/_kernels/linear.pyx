@@ -11,6 +11,7 @@ from svmcore._runtime.team cimport Team
 
 cdef enum:
     ROWS_PER_CHUNK = 256
+    ROWS_AT_A_TIME = 16  # so that their cache misses overlap
     CYCLES_PER_VALUE_TO_ONE_PASS = 8  # a tile reuses what it loads; one pass over a row cannot
 
 
@@ -25,11 +26,15 @@ cdef struct Projection:
 cdef int project_chunk(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
     cdef const Projection* job = <const Projection*> context
     cdef const Plan* plan = &(<Rows> job.rows).scheme.plan
-    cdef const Staged* row
-    cdef Py_ssize_t t
-    for t in range(index * ROWS_PER_CHUNK, min((index + 1) * ROWS_PER_CHUNK, job.n_targets)):
-        row = (<Rows> job.rows).fetch_one(job.targets[t], scratch)
-        job.sums[t] += (<Rows> job.rows).scheme.routines.project(plan, row, job.w)
+    cdef const Staged* rows
+    cdef Py_ssize_t t, count, first = index * ROWS_PER_CHUNK
+    cdef Py_ssize_t end = min(first + ROWS_PER_CHUNK, job.n_targets)
+    while first < end:
+        count = min(ROWS_AT_A_TIME, end - first)
+        rows = (<Rows> job.rows).fetch(job.targets, first, count, scratch, 0)
+        for t in range(count):
+            job.sums[first + t] += (<Rows> job.rows).scheme.routines.project(plan, rows + t, job.w)
+        first += count
     return 0
 
 

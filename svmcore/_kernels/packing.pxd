@@ -5,7 +5,10 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from svmcore._kernels.tiles cimport RBF, Group, Plan, Staged
-from svmcore._runtime.simd cimport LANES, VECTOR_BYTES, real
+from svmcore._runtime.memory cimport prefetch
+from svmcore._runtime.simd cimport (
+    LANES, VECTOR_BYTES, exchange, if_lane_has, load, real, store, vreal,
+)
 
 cdef enum:
     # Wider panels are no faster with AVX-512's 32 registers, and a short group pads them more.
@@ -26,17 +29,45 @@ cdef inline uint32_t bucket_of(const Group* group, uint32_t column) noexcept nog
     return (<unsigned long long> mixed * group.n_buckets) >> 32
 
 
+cdef inline void swap_corners(vreal* square, int bit) noexcept nogil:
+    cdef vreal upper, lower
+    cdef int i
+    for i in range(LANES if bit < LANES else 0):
+        if not i & bit:
+            upper, lower = square[i], square[i + bit]
+            square[i] = if_lane_has(bit, exchange(lower, bit), upper)
+            square[i + bit] = if_lane_has(bit, lower, exchange(upper, bit))
+
+
+cdef inline void turn_square(const real** rows, Py_ssize_t first, real* panel) noexcept nogil:
+    """LANES features of LANES rows, transposed into a panel."""
+    cdef vreal[LANES] square
+    cdef int i
+    for i in range(LANES):
+        square[i] = load(rows[i] + first)
+        prefetch(rows[i] + first + 4 * LANES)
+    swap_corners(square, 1)
+    swap_corners(square, 2)
+    swap_corners(square, 4)
+    swap_corners(square, 8)
+    for i in range(LANES):
+        store(panel + (first + i) * DENSE_PANEL, square[i])
+
+
 cdef inline void pack_dense(const Plan* plan, const Staged* sources, Group* group) noexcept nogil:
-    cdef const real* rows[DENSE_PANEL]
-    cdef real* panel = <real*> group.panels
-    cdef Py_ssize_t p, i, k
-    for p in range(group.width // DENSE_PANEL):
-        for i in range(DENSE_PANEL):
-            rows[i] = <const real*> sources[min(p * DENSE_PANEL + i, group.count - 1)].values
-        for k in range(plan.row_size):
-            for i in range(DENSE_PANEL):
-                panel[i] = rows[i][k]
-            panel += DENSE_PANEL
+    cdef const real* rows[LANES]
+    cdef real* lanes
+    cdef Py_ssize_t v, i, k, first, size = plan.row_size
+    for v in range(group.width // LANES):
+        first = v * LANES
+        lanes = <real*> group.panels + (first - first % DENSE_PANEL) * size + first % DENSE_PANEL
+        for i in range(LANES):
+            rows[i] = <const real*> sources[min(first + i, group.count - 1)].values
+        for k in range(size // LANES):
+            turn_square(rows, k * LANES, lanes)
+        for k in range(size - size % LANES, size):
+            for i in range(LANES):
+                lanes[k * DENSE_PANEL + i] = rows[i][k]
 
 
 cdef inline void pack_compact(const Plan* plan, const Staged* sources, Group* group) noexcept nogil:

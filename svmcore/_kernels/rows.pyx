@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, uint32_t
 from svmcore._kernels.tiles cimport LINEAR, RBF, STRETCH, Kind
 from svmcore._runtime.backend cimport routines
 from svmcore._runtime.matrix cimport Row, value_at
-from svmcore._runtime.memory cimport ceil_div, data_of, round_up
+from svmcore._runtime.memory cimport ceil_div, data_of, prefetch_run, round_up
 
 import numpy as np
 
@@ -105,6 +105,8 @@ cdef class Rows:
         if self.kept:
             for i in range(count):
                 staged[i] = self.staged[row_at(which, first + i)]
+            for i in range(count):
+                prefetch_run(staged[i].values, bytes_for(self.scheme, staged[i].count))
             return staged
 
         cdef double* spare = <double*> (staged + count)
@@ -112,6 +114,8 @@ cdef class Rows:
         cdef Py_ssize_t index
         cdef Row row
         for i in range(count):
+            row = self.matrix.row(row_at(which, first + min(i + 2, count - 1)))
+            prefetch_run(row.values, row.count * row.stride)
             index = row_at(which, first + i)
             row = self.matrix.row(index)
             room = place(self.scheme, staged + i, room, plan.row_size + self.rare_bound(index))

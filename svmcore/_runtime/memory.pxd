@@ -7,6 +7,10 @@ cimport cython
 cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void* address)
 
+cdef enum:
+    CACHE_LINE = 64
+    BYTES_AHEAD = 2048  # of a run; the hardware follows a longer one by itself
+
 
 @cython.final
 cdef class Buffer:
@@ -52,3 +56,9 @@ cdef inline void set_real(
         (<float*> array)[k] = <float> value
     else:
         (<double*> array)[k] = value
+
+
+cdef inline void prefetch_run(const void* start, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range(min(size, BYTES_AHEAD) // CACHE_LINE + 1):
+        prefetch(<const char*> start + line * CACHE_LINE)

@@ -43,16 +43,26 @@ static inline void store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
 static inline vreal splat(real x) { return x - (vreal){0}; }
 static inline real first_lane(vreal v) { return v[0]; }
 
+static inline vwhole whole_lane_numbers(void) {
+    static const real_whole numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vwhole v;
+    memcpy(&v, numbers, sizeof v);
+    return v;
+}
+
 #ifdef __clang__
 #define __builtin_shuffle __builtin_shufflevector
 #endif
 
 /* Swaps the lanes whose numbers differ in just that bit. */
 static inline vreal exchange(vreal v, int bit) {
-    static const real_whole numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    vwhole order;
-    memcpy(&order, numbers, sizeof order);
-    return __builtin_shuffle(v, order ^ bit);
+    return __builtin_shuffle(v, whole_lane_numbers() ^ bit);
+}
+
+/* `yes` in the lanes whose numbers have that bit, and `no` in the others. */
+static inline vreal if_lane_has(int bit, vreal yes, vreal no) {
+    vbits mask = (vbits)((whole_lane_numbers() & bit) != 0);
+    return (vreal)(((vbits)yes & mask) | ((vbits)no & ~mask));
 }
 
 /* a > b ? yes : no, lane by lane. */

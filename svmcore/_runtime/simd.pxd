@@ -22,6 +22,7 @@ cdef extern from "simd.h" nogil:
     vreal splat(real x)
     real first_lane(vreal v)
     vreal exchange(vreal v, int bit)
+    vreal if_lane_has(int bit, vreal yes, vreal no)
     vreal if_greater(vreal a, vreal b, vreal yes, vreal no)
     vreal vmax(vreal a, vreal b)
     vreal vmin(vreal a, vreal b)

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from svmcore._runtime.matrix cimport integer_at
-from svmcore._runtime.memory cimport prefetch
+from svmcore._runtime.memory cimport prefetch_run
 from svmcore._runtime.simd cimport (
     LANES, dot, exported, if_greater, lane_sum, load, load_from, mixed_dot, splat, store, vmax,
     vmin, vreal,
@@ -23,8 +23,6 @@ ctypedef fused column:
 
 cdef enum:
     ROWS_AHEAD = 8
-    CACHE_LINE = 64
-    BYTES_AHEAD = 2048  # of each row; the hardware follows a longer one by itself
 
 
 cdef inline void dense_add(
@@ -91,12 +89,6 @@ cdef inline void row_add(
         sparse_add(values + start, <int64_t*> X.first_row.columns + start, count, factor, total)
     else:
         sparse_add(values + start, <int32_t*> X.first_row.columns + start, count, factor, total)
-
-
-cdef inline void prefetch_run(const char* start, Py_ssize_t size) noexcept nogil:
-    cdef Py_ssize_t line
-    for line in range(min(size, BYTES_AHEAD) // CACHE_LINE + 1):
-        prefetch(start + line * CACHE_LINE)
 
 
 cdef inline void prefetch_row(const Layout* X, Py_ssize_t row) noexcept nogil:
