@@ -9,6 +9,7 @@ cimport cython
 from svmcore._runtime.memory cimport Buffer
 from svmcore._runtime.team cimport Team
 from svmcore._solver.cache cimport capacity_for
+from svmcore._solver.verification cimport has_run_out
 
 from svmcore._tuning import kernel as tuning
 
@@ -44,13 +45,13 @@ cdef class Apart:
             self.owned.append(alone)
         return 0
 
-    cdef Status solve(self, double gap_share) except Status.RAISED nogil:
+    cdef Status solve(self, double gap_share, Patience patience) except Status.RAISED nogil:
         cdef int k, size = self.together.bundle.size
         cdef Status status = Status.RUNNING
         if self.each[size - 1] == NULL:
             with gil:
                 self.prepare()
-        self.gap_share = gap_share
+        self.gap_share, self.patience = gap_share, patience
         self.together.cache.team.run(
             solve_member, <void*> self, size,
             size * (self.together.last_cost.block + self.together.last_cost.update),
@@ -65,7 +66,9 @@ cdef class Apart:
 cdef int solve_member(void* context, Py_ssize_t index, Buffer scratch) except -1 nogil:
     cdef void* alone = (<Apart> context).each[index]
     hand_over((<Apart> context).together, <Rounds> alone, index)
-    (<Apart> context).statuses[index] = descend(<Rounds> alone, (<Apart> context).gap_share)
+    (<Apart> context).statuses[index] = descend(
+        <Rounds> alone, (<Apart> context).gap_share, (<Apart> context).patience
+    )
     return (<Rounds> alone).restore_all()
 
 
@@ -77,13 +80,15 @@ cdef int hand_over(Rounds together, Rounds alone, Py_ssize_t index) except -1 no
     return alone.begin(together.active.rows, together.active.count, False)
 
 
-cdef Status descend(Rounds alone, double gap_share) except Status.RAISED nogil:
+cdef Status descend(Rounds alone, double gap_share, Patience patience) except Status.RAISED nogil:
     cdef Status status = Status.RUNNING
     while status == Status.RUNNING:
         alone.measure()
         if alone.restore_if_due(gap_share):
             continue
-        if alone.bundle.gap <= gap_share * alone.bundle.target:
+        if alone.bundle.gap <= gap_share * alone.bundle.target or has_run_out(
+            patience, alone.active.cycles, alone.bundle
+        ):
             break
         status = alone.obstacle()
         if status == Status.RUNNING:

@@ -10,6 +10,10 @@ from svmcore._runtime.memory cimport real_at, round_up, set_real
 from svmcore._solver.block cimport PADDING, Choice, Pass, least_curvature, row_at
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
 
+from svmcore._tuning import kernel as tuning
+
+cdef double IGNORED_DROP = tuning.IGNORED_DROP
+
 cdef enum:
     STEPS_A_TURN = 16  # for each of two groups
 
@@ -104,6 +108,7 @@ cdef Py_ssize_t smo(
     cdef Choice first, second
     cdef Py_ssize_t k, n_steps = 0, turn_end = STEPS_A_TURN
     cdef int group = 0, n_settled = 0
+    cdef double slack = IGNORED_DROP * tolerance / state.unit
     data.row_i = data.row_j = block.values
     data.step = 0
     while n_settled < block.n_groups:
@@ -111,11 +116,12 @@ cdef Py_ssize_t smo(
         first = routines.update_and_choose_first(data)
         if n_steps >= max_steps:
             break
-        data.row_i, data.highest, data.step = row_at(block, first.slot), first.key, 0
+        data.row_i, data.highest, data.step = row_at(block, first.slot), first.key - slack, 0
         data.diagonal_i = real_at(block.diagonal, block.itemsize, first.slot)
         data.least_curvature = least_curvature(block, data.diagonal_i)
         second = routines.choose_second(data)
-        if second.widest * state.unit > tolerance and second.key > 0:
+        data.highest = first.key
+        if (second.widest + slack) * state.unit > tolerance and second.key > 0:
             move_pair(block, &state, first.slot, second.slot, overshoot)
             n_steps, n_settled = n_steps + 1, 0
             if n_steps < turn_end:

@@ -5,11 +5,14 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, sqrt
 from libc.string cimport memset
 
+from svmcore._solver.verification cimport Patience
+
 from svmcore._tuning import kernel as tuning
 
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double BUNDLE_REFRESH_GAP = tuning.BUNDLE_REFRESH_GAP
 cdef double APART_GAP = tuning.APART_GAP
+cdef double APART_PATIENCE = tuning.APART_PATIENCE
 cdef double OBJECTIVE_ERROR = tuning.OBJECTIVE_ERROR
 cdef double FOLD_OBJECTIVE_ERROR = tuning.FOLD_OBJECTIVE_ERROR
 cdef double ROUGH_OBJECTIVE_ERROR = tuning.ROUGH_OBJECTIVE_ERROR
@@ -100,10 +103,15 @@ cdef class Solver:
         cdef Status status = self.rounds.obstacle()
         if status != Status.RUNNING:
             return status
+        if self.verifier.is_swamped and self.rounds.kernel.exact is not None:
+            return Status.STALLED
         self.show_gap()
+        cdef Patience patience
         cdef double stop = self.next_stop()
         if self.better_apart and self.bundle.gap > APART_GAP * stop * self.bundle.target:
-            return self.apart.solve(stop)
+            patience = self.verifier.patience()
+            patience.cycles *= APART_PATIENCE if self.checks_rounding() else INFINITY
+            return self.apart.solve(stop, patience)
         self.rounds.run()
         self.better_apart = self.apart.would_pay()
         return Status.RUNNING

@@ -10,21 +10,34 @@ from svmcore._solver.selection cimport Candidate
 from svmcore._solver.shrinking cimport ActiveSet
 
 
+cdef struct Patience:
+    # Rounds may go on unrefreshed for so many cycles, or while the gap is over the likely error.
+    double cycles, error
+
+
+cdef inline bint has_run_out(Patience patience, double cycles, Bundle bundle) noexcept nogil:
+    return cycles > patience.cycles and bundle.target < bundle.gap < patience.error
+
+
 @cython.final
 cdef class Verifier:
     # Decides which scores are summed `again`.
     cdef Doubts doubts
     cdef Recomputation again
+    cdef bint is_swamped  # whether rounding comes back as fast as refreshes remove it
 
     cdef Kernel kernel
     cdef Bundle bundle
     cdef ActiveSet active
     cdef ScoreUpdate update
     cdef double cycles_then  # that the rounds had taken at the last refresh
+    cdef double least_error  # that a refresh has found
+    cdef int n_futile  # refreshes in a row that did not halve it
     cdef Arena arena
     cdef Candidate* candidates
 
     cdef void reset(self, bint fresh) noexcept nogil  # see `Doubts.reset`
+    cdef Patience patience(self) noexcept nogil
     # Whether the rounds may be converging on errors, and have cost much more than a refresh would.
     cdef bint is_overdue(self) noexcept nogil
     # Makes exact the scores in play whose error would show in a gap of `accuracy`.
@@ -38,6 +51,7 @@ cdef class Verifier:
     # be off by much more than the target.
     cdef int sharpen_held_out(self) except -1 nogil
 
+    cdef void judge_refresh(self, double error) noexcept nogil
     cdef int sample(self, Py_ssize_t each) except -1 nogil
     cdef void list_of_each_grade(self, Py_ssize_t each) noexcept nogil
     cdef void list_doubtful(self, const Member* member) noexcept nogil

@@ -26,6 +26,8 @@ cdef double REFRESH_PATIENCE = tuning.REFRESH_PATIENCE
 cdef double REFRESH_SPACING = tuning.REFRESH_SPACING
 cdef double REFRESH_GAP = tuning.REFRESH_GAP
 cdef double HELD_OUT_DOUBT = tuning.HELD_OUT_DOUBT
+cdef double SWAMPING_ERROR = tuning.SWAMPING_ERROR
+cdef int FUTILE_REFRESHES = tuning.FUTILE_REFRESHES
 cdef double HARMLESS_DOUBT = tuning.HARMLESS_DOUBT
 
 
@@ -41,16 +43,17 @@ cdef class Verifier:
         )
 
     cdef void reset(self, bint fresh) noexcept nogil:
-        self.cycles_then = 0
+        self.cycles_then, self.least_error, self.n_futile, self.is_swamped = 0, INFINITY, 0, False
         self.doubts.reset(fresh)
 
-    cdef bint is_overdue(self) noexcept nogil:
+    cdef Patience patience(self) noexcept nogil:
         cdef double cost = self.bundle.shape.n_rows * self.kernel.cycles_per_sum(self.bundle.n_free)
         # The waits grow, so that a fit which float32 cannot finish gets to fail its checks.
         cdef double wait = max(REFRESH_PATIENCE * cost, REFRESH_SPACING * self.cycles_then)
-        return self.active.cycles - self.cycles_then > wait and (
-            self.bundle.target < self.bundle.gap < self.doubts.likely_error()
-        )
+        return Patience(wait, self.doubts.likely_error())
+
+    cdef bint is_overdue(self) noexcept nogil:
+        return has_run_out(self.patience(), self.active.cycles - self.cycles_then, self.bundle)
 
     cdef int refresh(self, double accuracy) except -1 nogil:
         cdef Py_ssize_t i, row, v, copies = self.bundle.shape.copies
@@ -72,7 +75,17 @@ cdef class Verifier:
                 if not self.again.is_listed(row):
                     self.doubts.age_row(row)
             self.doubts.age_errors()
+        self.judge_refresh(self.again.last_error)
         return 0
+
+    cdef void judge_refresh(self, double error) noexcept nogil:
+        """Errors grow with the moves since the last refresh, so they fall as a fit converges."""
+        cdef bint is_futile = error > max(self.bundle.target, self.least_error / 2)
+        self.least_error = min(self.least_error, error)
+        self.n_futile = self.n_futile + 1 if is_futile else 0
+        self.is_swamped = is_futile and (
+            self.n_futile >= FUTILE_REFRESHES or error > SWAMPING_ERROR * self.bundle.gap
+        )
 
     cdef int verify(self) except -1 nogil:
         cdef int k

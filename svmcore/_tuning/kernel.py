@@ -78,6 +78,10 @@ LIKELY_ERROR = 1e-5
 # and this share of all that went before.
 REFRESH_PATIENCE = 4.0
 REFRESH_SPACING = 0.15
+# A fit goes on in float64 after so many refreshes in a row have failed to halve the error, or
+# after one that fails to and finds it at this share of the gap.
+FUTILE_REFRESHES = 3
+SWAMPING_ERROR = 0.33
 # A held-out score is corrected if it could be this many tol off. Below that, 99% are within one.
 HELD_OUT_DOUBT = 10.0
 # An error of this share of |w|^2 is removed from the objective, if that adds little to the fit.
@@ -150,6 +154,9 @@ WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Each neighbourhood settles around an offset of its own, so they need more room to agree.
 NEIGHBOURHOOD_FINAL = 0.4
+# This share of the block's tolerance is taken off each drop in gradient when a partner is chosen.
+# Or else duplicate rows trade large amounts over their rounding, and each trade makes more of it.
+IGNORED_DROP = 0.05
 # Over-relaxation between identical rows. It saves steps until momentum starts.
 OVERSHOOT = 0.8
 # Momentum starts after this many steps for each variable of the block. It then pushes after each
@@ -218,6 +225,8 @@ APART_CYCLES = 1e6
 # share of the cache. Dear values are always worth sharing.
 APART_GAP = 3.0
 APART_CACHE_SHARE = 0.08
+# A refresh then also costs a meeting, so they wait this many times as long for one.
+APART_PATIENCE = 4.0
 # The share of the kernel matrix that one solve computes, for judging whether to tabulate it.
 PASSES_A_SOLVE = 0.2
 # With over this share of its mass at C, a start is scaled to the new C. That throws its free

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 
 from bench.optimality import optimality
-from svmcore import SVC, SVR, NuSVC
+from svmcore import SVC, SVR, SVRCV, NuSVC
 from tests.support import KERNEL_ESTIMATORS, assert_optimal, build, clouds, scores
 
 each_estimator = pytest.mark.parametrize("name", KERNEL_ESTIMATORS)
@@ -110,6 +110,28 @@ def test_late_trades_between_duplicates_leave_no_error(shape, seed, power, C, ga
     X, y = clouds(*shape, apart=1, seed=seed)
     X = (X**power)[np.random.default_rng(seed).integers(0, len(X) // 2, len(X))]
     assert_optimal(SVR(C=C, gamma=gamma / shape[1] / X.var(), **options).fit(X, y), X, y)
+
+
+def test_duplicates_do_not_trade_on_their_rounding():
+    """The free variables overflow this cache. Trading on, the fit took over a million steps."""
+    rng = np.random.default_rng(0)
+    X = 1.0 * (rng.random((1500, 14)) < 0.5)
+    y = X[:, :10].sum(axis=1) + rng.normal(size=1500) > 5
+    rows = rng.integers(0, 1500, 3000)
+    model = SVC(C=1e4, gamma=0.05, cache_size=1).fit(X[rows], y[rows])
+    assert_optimal(model, X[rows], y[rows])
+    assert model.n_iter_ < 400_000
+
+
+def test_a_fit_that_chases_its_float32_rounding_goes_on_in_float64():
+    """It takes about 350,000 steps. In float32 alone, ten times as many are not enough."""
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(0, 0.7, size=(3000, 3))
+    y = np.sin(X).sum(axis=1) + 0.3 * rng.normal(size=len(X))
+    model = SVR(C=2.5e4, gamma=0.1, max_iter=1_500_000).fit(X, y)
+    assert_optimal(model, X, y)
+    search = SVRCV(Cs=[2.5e4], gammas=[0.1], max_iter=1_500_000, refit=False).fit(X, y)
+    assert search.best_score_ > 0  # A fold that ran out of steps would have warned.
 
 
 def test_a_hard_tube_that_cannot_hold_the_targets_is_refused():
