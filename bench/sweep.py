@@ -51,6 +51,7 @@ def run(options: Options) -> None:
         Workload("abalone", "abalone", datasets.standardised, regression, "SVR"),
         *(w.variant(f"C={C:g}", C=C) for w in (MAGIC, A9A) for C in (1e-3, 1e3)),
         *(w.head(2_500).variant("C=1e5", C=1e5) for w in (MAGIC, A9A)),
+        WORKLOADS["california"].head(6_000).variant("C=1e4", C=1e4, gamma=0.01),
         *(w.variant(f"gamma={g:g}", gamma=g) for w in (MAGIC, A9A) for g in (1e-5, 10, 1e3)),
         generated("features/1", 10_000, 1),
         generated("features/2", 10_000, 2),

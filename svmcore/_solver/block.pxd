@@ -21,6 +21,7 @@ cdef struct Block:
     double* lower
     double* upper
     int8_t* group
+    double ignored_drop  # taken off each drop in gradient when SMO chooses a partner
     double gap  # as last measured
 
 

@@ -10,10 +10,6 @@ from svmcore._runtime.memory cimport real_at, round_up, set_real
 from svmcore._solver.block cimport PADDING, Choice, Pass, least_curvature, row_at
 from svmcore._solver.dual cimport MAX_GROUPS, moved_within, unless
 
-from svmcore._tuning import kernel as tuning
-
-cdef double IGNORED_DROP = tuning.IGNORED_DROP
-
 cdef enum:
     STEPS_A_TURN = 16  # for each of two groups
 
@@ -108,7 +104,7 @@ cdef Py_ssize_t smo(
     cdef Choice first, second
     cdef Py_ssize_t k, n_steps = 0, turn_end = STEPS_A_TURN
     cdef int group = 0, n_settled = 0
-    cdef double slack = IGNORED_DROP * tolerance / state.unit
+    cdef double slack = block.ignored_drop / state.unit
     data.row_i = data.row_j = block.values
     data.step = 0
     while n_settled < block.n_groups:

@@ -15,6 +15,7 @@ from svmcore._solver.smo cimport smo
 from svmcore._tuning import kernel as tuning
 
 cdef double OVERSHOOT = tuning.OVERSHOOT
+cdef double IGNORED_DROP = tuning.IGNORED_DROP
 cdef double EARLY_STEPS = tuning.EARLY_STEPS
 cdef double SWEEP = tuning.SWEEP
 cdef Py_ssize_t LEAST_SWEEP = tuning.LEAST_SWEEP
@@ -58,6 +59,7 @@ cdef class Subproblem:
         block.values, block.stride = self.cache.values, self.cache.stride
         block.itemsize, block.diagonal = self.cache.itemsize, self.cache.diagonal
         block.diagonal_varies = self.cache.diagonal_varies
+        block.ignored_drop = IGNORED_DROP * self.member.target
         for slot in range(block.size):
             v = self.cache.variables[slot]
             block.b[slot] = self.carried[slot] = dual.b[v]

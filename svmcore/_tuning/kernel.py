@@ -154,9 +154,9 @@ WHOLE_REDUCTION = 1e-4
 FINAL_REDUCTION = 0.8
 # Each neighbourhood settles around an offset of its own, so they need more room to agree.
 NEIGHBOURHOOD_FINAL = 0.4
-# This share of the block's tolerance is taken off each drop in gradient when a partner is chosen.
-# Or else duplicate rows trade large amounts over their rounding, and each trade makes more of it.
-IGNORED_DROP = 0.05
+# This share of tol is taken off each drop in gradient when a partner is chosen. Or else duplicate
+# rows trade large amounts over their rounding, and each trade makes more of it.
+IGNORED_DROP = 0.15
 # Over-relaxation between identical rows. It saves steps until momentum starts.
 OVERSHOOT = 0.8
 # Momentum starts after this many steps for each variable of the block. It then pushes after each
