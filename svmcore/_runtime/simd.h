@@ -32,6 +32,13 @@ typedef int64_t real_whole;
 #define VECTOR_BYTES 16
 #endif
 
+#ifdef __clang__
+#define __builtin_shuffle __builtin_shufflevector
+/* Unlike GCC, it does not copy a function for each constant argument, which the loops rely on. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE inline __attribute__((always_inline))
+#endif
+
 #define LANES (VECTOR_BYTES * 8 / REAL_BITS)
 
 typedef real vreal __attribute__((vector_size(VECTOR_BYTES)));
@@ -50,12 +57,8 @@ static inline vwhole whole_lane_numbers(void) {
     return v;
 }
 
-#ifdef __clang__
-#define __builtin_shuffle __builtin_shufflevector
-#endif
-
 /* Swaps the lanes whose numbers differ in just that bit. */
-static inline vreal exchange(vreal v, int bit) {
+static CYTHON_INLINE vreal exchange(vreal v, int bit) {
     return __builtin_shuffle(v, whole_lane_numbers() ^ bit);
 }
 
