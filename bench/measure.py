@@ -86,3 +86,9 @@ def best_seconds(call: Callable[[], Any], runs: int = 3, first: float | None = N
     if times[0] < REPEAT_UNDER_SECONDS:
         times += [seconds(call) for _ in range(runs - 1)]
     return min(times)
+
+
+def best_in_turns(calls: list[Callable[[], Any]], runs: int) -> list[float]:
+    """The best time of each. They take turns, so that a slow spell of the machine falls on all."""
+    turns = [[seconds(call) for call in calls] for _ in range(runs)]
+    return [min(times) for times in zip(*turns, strict=True)]

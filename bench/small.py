@@ -5,7 +5,7 @@ from functools import partial
 from sklearn import svm
 
 import svmcore
-from bench.measure import best_seconds
+from bench.measure import best_in_turns
 from bench.options import Options
 from bench.table import Table, times
 from bench.workloads import WORKLOADS
@@ -20,7 +20,7 @@ def run(options: Options) -> None:
     runs = 3 if options.quick else 9
 
     def compare(call: str, n_rows: int, model: svmcore.SVC, ours: partial, theirs: partial) -> None:
-        our_time, their_time = best_seconds(ours, runs), best_seconds(theirs, runs)
+        our_time, their_time = best_in_turns([ours, theirs], runs)
         ratio = times(their_time / our_time)
         table.add(call, n_rows, len(model.support_), 1e3 * our_time, 1e3 * their_time, ratio)
 

@@ -5,13 +5,14 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from sklearn.model_selection import GridSearchCV
 
 import svmcore
 from bench.contest import QUICK_ROWS
-from bench.measure import seconds
+from bench.measure import best_in_turns
 from bench.options import Options
 from bench.table import Table, times
 from bench.workloads import WORKLOADS, Workload
@@ -43,9 +44,7 @@ def _compare(workload: Workload, options: Options, table: Table) -> None:
 
     def add(machine: str, fit: Callable[[Any], Any], runs: int) -> None:
         models = [svmcore.SVC(**workload.parameters, n_jobs=n_jobs) for n_jobs in (1, None)]
-        # In turns, so that a slow spell of the machine falls on both.
-        turns = [[seconds(lambda m=model: fit(m)) for model in models] for _ in range(runs)]
-        single, default = map(min, zip(*turns, strict=True))
+        single, default = best_in_turns([partial(fit, model) for model in models], runs)
         table.add(workload.name, machine, single, default, times(single / default))
 
     def search(model: svmcore.SVC) -> None:

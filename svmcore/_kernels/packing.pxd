@@ -14,7 +14,7 @@ cdef enum:
     # Wider panels are no faster with AVX-512's 32 registers, and a short group pads them more.
     DENSE_VECTORS = 2
     DENSE_PANEL = DENSE_VECTORS * LANES
-    COMPACT_VECTORS = 8 - 4 * (VECTOR_BYTES // 64)
+    COMPACT_VECTORS = 8 - 4 * (VECTOR_BYTES // 64)  # at most 256 bytes
     COMPACT_PANEL = COMPACT_VECTORS * LANES
 
 
@@ -30,6 +30,7 @@ cdef inline uint32_t bucket_of(const Group* group, uint32_t column) noexcept nog
 
 
 cdef inline void swap_corners(vreal* square, int bit) noexcept nogil:
+    """In each part of side 2 * `bit`, the two quarters off the diagonal change places."""
     cdef vreal upper, lower
     cdef int i
     for i in range(LANES if bit < LANES else 0):

@@ -27,6 +27,7 @@ cdef inline void multiply_common(
             sums[v] += value * load(sources + v * LANES)
     for v in range(COMPACT_VECTORS):
         store(tile + v * LANES, sums[v])
+    # In a loop of its own, or GCC keeps the sums on the stack.
     for v in range(COMPACT_VECTORS if exponentiate else 0):
         store(tile + v * LANES, exp2(load(tile + v * LANES)))
 

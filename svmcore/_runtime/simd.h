@@ -50,7 +50,7 @@ static inline void store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
 static inline vreal splat(real x) { return x - (vreal){0}; }
 static inline real first_lane(vreal v) { return v[0]; }
 
-static inline vwhole whole_lane_numbers(void) {
+static inline vwhole lane_numbers(void) {
     static const real_whole numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     vwhole v;
     memcpy(&v, numbers, sizeof v);
@@ -59,19 +59,21 @@ static inline vwhole whole_lane_numbers(void) {
 
 /* Swaps the lanes whose numbers differ in just that bit. */
 static CYTHON_INLINE vreal exchange(vreal v, int bit) {
-    return __builtin_shuffle(v, whole_lane_numbers() ^ bit);
+    return __builtin_shuffle(v, lane_numbers() ^ bit);
+}
+
+static inline vreal blend(vbits mask, vreal yes, vreal no) {
+    return (vreal)(((vbits)yes & mask) | ((vbits)no & ~mask));
 }
 
 /* `yes` in the lanes whose numbers have that bit, and `no` in the others. */
 static inline vreal if_lane_has(int bit, vreal yes, vreal no) {
-    vbits mask = (vbits)((whole_lane_numbers() & bit) != 0);
-    return (vreal)(((vbits)yes & mask) | ((vbits)no & ~mask));
+    return blend((vbits)((lane_numbers() & bit) != 0), yes, no);
 }
 
 /* a > b ? yes : no, lane by lane. */
 static inline vreal if_greater(vreal a, vreal b, vreal yes, vreal no) {
-    vbits mask = (vbits)(a > b);
-    return (vreal)(((vbits)yes & mask) | ((vbits)no & ~mask));
+    return blend((vbits)(a > b), yes, no);
 }
 
 /* Both give b where a is NaN. */

@@ -21,6 +21,7 @@ cdef extern from "simd.h" nogil:
     void store(real* destination, vreal v)
     vreal splat(real x)
     real first_lane(vreal v)
+    vwhole lane_numbers()
     vreal exchange(vreal v, int bit)
     vreal if_lane_has(int bit, vreal yes, vreal no)
     vreal if_greater(vreal a, vreal b, vreal yes, vreal no)

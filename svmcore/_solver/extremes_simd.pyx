@@ -3,10 +3,11 @@
 from libc.math cimport INFINITY, NAN, isfinite
 
 from svmcore._runtime.simd cimport (
-    LANES, exported, if_greater, lane_max, lane_sum, load, real, splat, store, vreal,
+    LANES, exported, if_greater, lane_max, lane_numbers, lane_sum, load, real, splat, store,
+    to_reals, vreal,
 )
 from svmcore._solver.dual cimport Dual, Extremes, ExtremesRoutines, gradient, variable_at
-from svmcore._solver.leaders cimport Leader, best_position, enter, lane_numbers
+from svmcore._solver.leaders cimport Leader, best_position, enter
 
 
 cdef struct Lanes:
@@ -52,7 +53,7 @@ cdef void scan_group(
     cdef vreal g, b, rise, fall, is_free, positions, free_total = splat(0), n_free = splat(0)
     cdef Lanes lanes
     cdef Py_ssize_t first = 0
-    positions = lane_numbers()
+    positions = to_reals(lane_numbers())
     while first < count:
         lanes = gather(&dual, rows, first, min(LANES, count - first), group)
         g, b = load(lanes.gradient), load(lanes.b)

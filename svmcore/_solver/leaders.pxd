@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY
 
-from svmcore._runtime.simd cimport LANES, if_greater, lane_max, load, real, splat, vmax, vreal
+from svmcore._runtime.simd cimport if_greater, lane_max, splat, vmax, vreal
 
 
 cdef struct Leader:
@@ -19,11 +19,3 @@ cdef inline Py_ssize_t best_position(const Leader* leader) noexcept nogil:
     """The lowest among equals."""
     cdef vreal best = splat(lane_max(leader.key))
     return <Py_ssize_t> -lane_max(if_greater(best, leader.key, splat(-INFINITY), -leader.position))
-
-
-cdef inline vreal lane_numbers() noexcept nogil:
-    cdef real[LANES] numbers
-    cdef int i
-    for i in range(LANES):
-        numbers[i] = i
-    return load(numbers)

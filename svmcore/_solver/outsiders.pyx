@@ -19,7 +19,7 @@ cdef double STEP_CYCLES = tuning.STEP_CYCLES
 cdef double DEAR_CYCLES = tuning.DEAR_CYCLES
 
 cdef enum:
-    EARLY_SOURCES = 128  # Moves go early in multiples of this, which fills the widest panel.
+    EARLY_SOURCES = 128  # Moves go early in multiples of this, which fills whole panels.
 
 
 cdef inline bint has_arrived(Subproblem subproblem, Py_ssize_t slot) noexcept nogil:

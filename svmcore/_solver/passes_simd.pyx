@@ -4,10 +4,11 @@ from libc.math cimport INFINITY
 
 from svmcore._runtime.memory cimport prefetch
 from svmcore._runtime.simd cimport (
-    LANES, dot, exported, lane_max, load, real, splat, store, vmax, vmin, vreal,
+    LANES, dot, exported, lane_max, lane_numbers, load, real, splat, store, to_reals, vmax, vmin,
+    vreal,
 )
 from svmcore._solver.block cimport Block, BlockRoutines, Choice, Pass, row_at
-from svmcore._solver.leaders cimport Leader, best_position, enter, lane_numbers
+from svmcore._solver.leaders cimport Leader, best_position, enter
 
 cdef enum:
     UNROLL = 4
@@ -34,7 +35,7 @@ cdef inline Choice winner(const Leader* leader, const Pass* data, KeyAt key_at) 
     cdef Leader within = Leader(splat(-INFINITY), splat(0))
     cdef Py_ssize_t u, start = best_position(leader)
     for u in range(UNROLL):
-        enter(&within, key_at(data, start + u * LANES), lane_numbers() + splat(u * LANES))
+        enter(&within, key_at(data, start + u * LANES), to_reals(lane_numbers()) + splat(u * LANES))
     return Choice(start + best_position(&within), lane_max(leader.key), 0)
 
 

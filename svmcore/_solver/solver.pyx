@@ -104,7 +104,7 @@ cdef class Solver:
         if status != Status.RUNNING:
             return status
         if self.verifier.is_swamped and self.rounds.kernel.exact is not None:
-            return Status.STALLED
+            return Status.STALLED  # and so on to float64
         self.show_gap()
         cdef Patience patience
         cdef double stop = self.next_stop()

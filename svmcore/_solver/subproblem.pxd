@@ -47,6 +47,7 @@ cdef class Subproblem:
 
     cdef int sweep(self, Py_ssize_t wanted) except -1 nogil
     cdef bint pivoting_is_due(self) noexcept nogil
+    cdef int finish_exactly(self, Py_ssize_t n_free) except -1 nogil
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil
     cdef void list_moves(self, bint from_zero) noexcept nogil
     cdef int find_effects(self) except -1 nogil

@@ -20,6 +20,7 @@ cdef double EARLY_STEPS = tuning.EARLY_STEPS
 cdef double SWEEP = tuning.SWEEP
 cdef Py_ssize_t LEAST_SWEEP = tuning.LEAST_SWEEP
 cdef Py_ssize_t EXACT_FINISH_FREE = tuning.EXACT_FINISH_FREE
+cdef Py_ssize_t TRIAL_STEPS = tuning.TRIAL_STEPS
 cdef double PIVOT_PATIENCE = tuning.PIVOT_PATIENCE
 cdef Py_ssize_t STEPS_PER_VARIABLE = tuning.STEPS_PER_VARIABLE
 
@@ -85,12 +86,13 @@ cdef class Subproblem:
         """Some steps of SMO, and then a push of momentum or a turn of pivoting."""
         cdef Block* block = &self.block
         cdef bint is_one_block = self.member.dual.is_one_block
+        cdef bint is_trial = is_one_block and block.size <= EXACT_FINISH_FREE and self.n_steps == 0
         cdef double length = SWEEP * self.n_free  # Momentum needs sweeps of one length.
         if not self.is_creeping():
             length = min(<double> wanted, EARLY_STEPS * block.size - self.n_steps)
         cdef Py_ssize_t slot, taken, n_free = 0, allowed = min(
-            LEAST_SWEEP + <Py_ssize_t> length, SWEEP_WORK // block.size,
-            self.max_steps - self.n_steps,
+            TRIAL_STEPS if is_trial else LEAST_SWEEP + <Py_ssize_t> length,
+            SWEEP_WORK // block.size, self.max_steps - self.n_steps,
         )
         cdef double overshoot = 0 if is_one_block or self.momentum.is_pushing() else OVERSHOOT
         taken = smo(block, self.routines, self.tolerance, allowed, overshoot, self.room)
@@ -105,7 +107,9 @@ cdef class Subproblem:
         if taken < allowed:
             self.finished, self.smo_cycles = True, 0
             if is_one_block and n_free <= EXACT_FINISH_FREE:
-                self.run_pivots(1e-6 * self.tolerance, 2 * n_free)
+                self.finish_exactly(n_free)
+        elif is_trial:
+            self.finish_exactly(block.size)
         elif self.is_creeping() and self.n_steps < self.max_steps:
             if self.pivoting_is_due():
                 self.run_pivots(self.tolerance, self.max_steps)
@@ -122,6 +126,9 @@ cdef class Subproblem:
         if affordable_moves > self.n_moved:  # Their number seldom falls, so it is counted lazily.
             self.list_moves(False)
         return affordable_moves > self.n_moved
+
+    cdef int finish_exactly(self, Py_ssize_t n_free) except -1 nogil:
+        return self.run_pivots(1e-6 * self.tolerance, 2 * n_free)
 
     cdef int run_pivots(self, double tolerance, Py_ssize_t most) except -1 nogil:
         self.n_steps += pivot(

@@ -173,6 +173,9 @@ PIVOT_PATIENCE = 0.5
 MAX_BASIS = 1536  # its factor takes 19 MB
 # A small problem with this few free variables is finished exactly, for a few microseconds.
 EXACT_FINISH_FREE = 12
+# With no more variables than that, SMO first gets only this many steps. They give a textbook
+# example's round numbers to the last bit.
+TRIAL_STEPS = 2
 # A step, for each variable of the block.
 STEP_CYCLES = 2.0
 # From this many variables, SMO takes long enough for the other threads to work beside it.
